@@ -1,0 +1,1 @@
+"""Starting, limiting and stopping workers, and the messages that pass between the two sides."""

@@ -1,0 +1,39 @@
+"""Making anyone's text safe and fit to show."""
+
+import re
+from dataclasses import dataclass
+
+_ESCAPE_CODE = re.compile(r"\x1b(?:\[[0-?]*[ -/]*[@-~]|\][^\x07\x1b\n]*(?:\x07|\x1b\\))")
+_CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff]")
+_OVERWRITTEN = re.compile(r"^.*\r(?=[^\r\n])|\r", re.MULTILINE)
+
+
+@dataclass(frozen=True)
+class Look:
+    """What the terminal can show."""
+
+    color: bool = True
+    ascii: bool = False
+    dark: bool = True
+
+
+def printable(text: str) -> str:
+    """Text that cannot steer a terminal: escape codes are dropped, and other control characters spelled out."""
+    text = _ESCAPE_CODE.sub("", text)
+    if "\r" in text:  # a progress bar leaves only its last state, as it does on a terminal
+        text = _OVERWRITTEN.sub("", text)
+    return _CONTROL.sub(lambda match: ascii(match[0])[1:-1], text)
+
+
+def to_ascii(text: str) -> str:
+    """The nearest ASCII spelling, which may be longer than the text."""
+    if text.isascii():
+        return text
+    from anyascii import anyascii
+
+    return anyascii(re.sub("[²³ᵀ]", r"^\g<0>", text).replace("Σ", "sum ").replace("≈", "~").replace("±", "+/-"))
+
+
+def count(number: int, noun: str) -> str:
+    """`1 row`, `2,000 rows`."""
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"

@@ -1,0 +1,1 @@
+"""The far side of the runner: the only processes that run a lesson's or a learner's Python."""
