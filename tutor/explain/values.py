@@ -1,0 +1,160 @@
+"""What a learner's value is. Libraries are recognized by class name, so that none has to be imported."""
+
+import inspect
+from collections.abc import Iterable
+from difflib import get_close_matches
+from types import GeneratorType, ModuleType
+from typing import Any
+
+import numpy as np
+
+from tutor.text import count
+
+LIBRARIES = frozenset({"numpy", "pandas", "sklearn", "scipy", "matplotlib"})
+UNKNOWN: Any = object()
+"""Stands for a value that cannot be had without running the learner's code again."""
+
+
+def package_of(cls: type) -> str:
+    return str(cls.__module__).partition(".")[0]
+
+
+def descends(cls: Any, *names: str) -> bool:
+    """Whether this is a class that derives from a library class with one of the names."""
+    return isinstance(cls, type) and any(
+        base.__name__ in names and package_of(base) in LIBRARIES for base in cls.__mro__
+    )
+
+
+def is_a(value: Any, *names: str) -> bool:
+    return descends(type(value), *names)
+
+
+def is_pandas(value: Any) -> bool:
+    return is_a(value, "DataFrame", "Series")
+
+
+def is_sparse(value: Any) -> bool:
+    return is_a(value, "_spbase")
+
+
+def is_number(value: Any) -> bool:
+    return isinstance(value, int | float | np.number | np.bool_)
+
+
+def is_function(value: Any) -> bool:
+    return inspect.isroutine(value) or isinstance(value, np.ufunc)
+
+
+def shape_of(value: Any) -> tuple[int, ...] | None:
+    """The shape of an array, table, number or nested list, the last going by its first item."""
+    if isinstance(value, np.ndarray) or is_pandas(value) or is_sparse(value) or is_a(value, "Index", "ExtensionArray"):
+        return tuple(value.shape)
+    shape: tuple[int, ...] = ()
+    while type(value) in (list, tuple, range) and len(shape) < 8:
+        shape += (len(value),)
+        value = value[0] if value else None
+    if shape:
+        return shape + (shape_of(value) or ()) if type(value) not in (list, tuple) else None
+    return () if is_number(value) else None
+
+
+def flat_items(value: Any) -> Any:
+    """Every item of an array, table or list in one flat array, which is empty for anything else."""
+    if shape_of(value) is None or is_sparse(value):
+        return np.array([])
+    try:
+        return np.asarray(value).ravel()
+    except ValueError:  # rows of different lengths
+        return np.array([])
+
+
+def numbers_in(value: Any) -> Any:
+    items = flat_items(value)
+    return items.astype(float) if items.dtype.kind in "biuf" else np.array([])
+
+
+def first_text(value: Any) -> str | None:
+    """A piece of text held by an array, column or list; by preference one that does not spell a number."""
+    items = flat_items(value)
+    texts = [str(item) for item in items[:20_000] if isinstance(item, str)] if items.dtype.kind in "OUT" else []
+    return next((text for text in texts if not spells_number(text)), texts[0] if texts else None)
+
+
+def spells_number(text: str) -> bool:
+    try:
+        float(text)
+    except ValueError:
+        return False
+    return True
+
+
+def text_columns(table: Any) -> list[Any]:
+    if not is_a(table, "DataFrame"):
+        return []
+    return [name for name, column in table.items() if column.dtype.kind in "OU" and first_text(column) is not None]
+
+
+def literal(value: Any) -> str:
+    """A short value as a learner would type it."""
+    if isinstance(value, np.generic):
+        value = value.item()
+    if isinstance(value, str):
+        text = repr(value if len(value) <= 50 else value[:47] + "...")
+        return text if '"' in text else f'"{text[1:-1]}"'
+    if isinstance(value, float):
+        return f"{value:.6g}" if value % 1 or abs(value) > 1e9 else repr(value)
+    if isinstance(value, int):
+        return repr(value) if value.bit_length() < 100 else "(very long)"
+    if type(value) in (list, tuple):
+        inside = ", ".join([*map(literal, value[:6]), *["..."] * (len(value) > 6)])
+        return f"[{inside}]" if isinstance(value, list) else f"({inside}{',' * (len(value) == 1)})"
+    return str(value)[:50] if value is None or package_of(type(value)) in LIBRARIES else type(value).__name__
+
+
+def listing(words: Iterable[object], last: str = "and", most: int = 8) -> str:
+    """`a, b and c`."""
+    items = [str(word) for word in words]
+    if len(items) > most:
+        items = [*items[:most], f"{len(items) - most} more"]
+    return f"{', '.join(items[:-1])} {last} {items[-1]}" if len(items) > 1 else "".join(items)
+
+
+def literals(values: Iterable[Any], last: str = "and") -> str:
+    return listing((f"`{literal(value)}`" for value in values), last)
+
+
+def nearest(word: str, choices: Iterable[Any], cutoff: float = 0.72) -> str | None:
+    """The choice that the word most likely misspells."""
+    by_lower = {choice.lower(): choice for choice in choices if isinstance(choice, str) and choice != word}
+    close = get_close_matches(word.lower(), by_lower, 1, cutoff)
+    return by_lower[close[0]] if close else None
+
+
+def describe(value: Any) -> str:
+    """The value's type and shape in words that can follow "is"."""
+    name = type(value).__name__
+    if value is None or value is ... or isinstance(value, bool | np.bool_):
+        return "`...`" if value is ... else f"`{value}`"
+    if is_number(value):
+        return f"the number {literal(value)}"
+    if isinstance(value, str):
+        return f"the text `{literal(value)}`"
+    if isinstance(value, np.ndarray):
+        of = " of text" if value.dtype.kind in "UT" else ""
+        return f"{'a flat' if value.ndim == 1 else 'an'} array{of} with shape {value.shape}"
+    if is_a(value, "DataFrame"):
+        return f"a DataFrame with {count(value.shape[0], 'row')} and {count(value.shape[1], 'column')}"
+    if is_a(value, "Series"):
+        return f"a Series (one column) of {count(len(value), 'value')}"
+    if is_sparse(value):
+        return f"a sparse matrix with shape {value.shape}"
+    if type(value) in (list, tuple, set, dict):
+        return f"a {'dictionary' if name == 'dict' else name} of {count(len(value), 'item')}"
+    if isinstance(value, ModuleType | type):
+        return f"the {'class' if isinstance(value, type) else 'module'} `{value.__name__}`"
+    if is_function(value):
+        return "a function"
+    if isinstance(value, GeneratorType):
+        return "a generator"
+    return f"{'an' if name[0] in 'AEIOUaeiou' else 'a'} `{name}` object"
