@@ -1,0 +1,156 @@
+"""One axes and its twins as a panel. A new kind of artist needs one reader, and one line in `_READERS`."""
+
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import replace
+from typing import Any
+
+from matplotlib import collections, contour, image, lines, patches, quiver, text
+from matplotlib.artist import Artist
+from matplotlib.axes import Axes
+from matplotlib.container import BarContainer, ErrorbarContainer
+from matplotlib.legend import Legend
+from matplotlib.table import Table
+
+from tutor.plots.capture import space
+from tutor.plots.capture.axis import bar_label, read_axis
+from tutor.plots.capture.fields import read_contours, read_image, read_mesh
+from tutor.plots.capture.legend import read_legend
+from tutor.plots.capture.lines import read_line, read_quiver, read_segments
+from tutor.plots.capture.pairing import pair
+from tutor.plots.capture.points import read_scatter
+from tutor.plots.capture.reading import Reading
+from tutor.plots.capture.shapes import read_arrow, read_bars, read_patch, read_polygons
+from tutor.plots.capture.texts import read_annotation, read_text, read_tree
+from tutor.plots.capture.words import name, plain
+from tutor.plots.scene import Axis, Bars, Color, Entry, Line, Mark, Panel, Points, Style
+
+# The first that matches reads the artist, so subclasses come first.
+_READERS: tuple[tuple[Any, Callable[[Any, Reading], Iterable[Mark]]], ...] = (
+    (lines.Line2D, read_line),
+    (collections.PathCollection, read_scatter),
+    (collections.LineCollection, read_segments),
+    (BarContainer, read_bars),
+    (contour.ContourSet, read_contours),
+    (image.AxesImage, read_image),
+    (collections.QuadMesh, read_mesh),
+    (quiver.Quiver, read_quiver),
+    (collections.PolyCollection | collections.PatchCollection | collections.EllipseCollection, read_polygons),
+    (patches.FancyArrow | patches.FancyArrowPatch, read_arrow),
+    (patches.Patch, read_patch),
+    (text.Annotation, read_annotation),
+    (text.Text, read_text),
+)
+
+
+def read_panel(axes: Axes, twins: list[Axes], notes: list[str], classes: dict[Color, Style]) -> Panel:
+    """Adds what it cannot read to `notes`, and the styles that it gives to classes to `classes`."""
+    family = [axes, *twins]
+    titles = (plain(one.get_title(place)) for one in family for place in ("left", "center", "right"))  # type: ignore[arg-type]
+    title = "  ".join(filter(None, titles))
+    if tree := read_tree(axes):
+        return Panel(title=title, framed=False, tree=tree)
+    if axes.get_adjustable() == "datalim" and axes.get_aspect() != "auto":
+        axes.apply_aspect()
+    reading = Reading(axes)
+    panel = _frame(axes, twins, reading)
+    marks = [*panel.marks, *_marks(reading, notes)]
+    for twin in twins:
+        marks += _marks(Reading(twin, twin=True, classes=reading.classes), notes)
+    classes.update(reading.classes)
+    legends = [child for one in family for child in (*one.artists, one.get_legend()) if isinstance(child, Legend)]
+    entries = [
+        entry for one in dict.fromkeys(legends) if one.get_visible() for entry in read_legend(one, marks, classes)
+    ]
+    if any(isinstance(mark, Points) and mark.value is not None for mark in marks):
+        entries += [Entry(label + ":") for one in axes.collections if (label := bar_label(one)) and _has_classes(one)]
+    if panel.right is not None:
+        entries = _with_sides(entries, marks, panel.y, panel.right)
+    marks, entries = pair(marks, entries)
+    return _with_leaves(replace(panel, marks=tuple(marks), title=title, legend=tuple(entries)))
+
+
+def _has_classes(artist: Any) -> bool:
+    return isinstance(artist, collections.PathCollection) and artist.get_array() is not None
+
+
+def _frame(axes: Axes, twins: list[Axes], reading: Reading) -> Panel:
+    if axes.name == "3d":
+        three = space.aim(axes)
+        return Panel(tuple(space.box(three, reading)) if axes._axis3don else (), framed=False, space=three)  # type: ignore[attr-defined]
+    if axes.name == "polar":
+        return Panel(tuple(space.dial(reading)), framed=False, aspect=1.0)
+    x, y = (read_axis(axis, shown=axes.axison) for axis in (axes.xaxis, axes.yaxis))
+    right = next((read_axis(twin.yaxis) for twin in twins if twin.yaxis.get_visible()), None)
+    top = next((read_axis(twin.xaxis) for twin in twins if twin.xaxis.get_visible()), None)
+    aspect = axes.get_aspect()
+    ratio = axes.get_box_aspect() if aspect == "auto" else float(aspect) * axes.get_data_ratio()
+    framed = bool(x.ticks or y.ticks or (axes.axison and axes.get_frame_on() and not axes.images))
+    return Panel(x=x, y=y, right=right, top=top, framed=framed, aspect=None if ratio is None else float(ratio))
+
+
+def _marks(reading: Reading, notes: list[str]) -> Iterator[Mark]:
+    axes = reading.axes
+    flat = axes.name == "rectilinear"
+    # A container's bars are read together, when the first is met.
+    bars = {bar: group for group in axes.containers if flat and isinstance(group, BarContainer) for bar in group}
+    labels = {
+        part: name(group)  # type: ignore[arg-type]
+        for group in axes.containers
+        if isinstance(group, ErrorbarContainer)
+        for part in group.get_children()
+    }
+    chrome = {axes.patch, *axes.spines.values(), *axes.child_axes}
+    own = [artist for artist in axes._children if artist.get_visible() and artist not in chrome]  # type: ignore[attr-defined]
+    seen: set[int] = set()
+    for artist in sorted(own, key=Artist.get_zorder):
+        item = bars.get(artist, artist)
+        if id(item) in seen or isinstance(item, Legend | Table):
+            continue
+        seen.add(id(item))
+        try:
+            marks = _read(space.project(item, axes) if axes.name == "3d" else item, reading)
+        except Exception:  # any artist can be subclassed or hold anything, and the rest of the plot is still of use
+            notes.append(not_drawn(artist))
+        else:
+            for mark in marks:
+                yield (
+                    replace(mark, label=labels[artist])
+                    if artist in labels and isinstance(mark, Line | Points)
+                    else mark
+                )
+
+
+def _read(artist: Any, reading: Reading) -> list[Mark]:
+    return list(next(reader for kind, reader in _READERS if isinstance(artist, kind))(artist, reading))
+
+
+def not_drawn(artist: Artist) -> str:
+    return f'{type(artist).__name__} "{name(artist)}"' if name(artist) else type(artist).__name__
+
+
+def _with_sides(entries: list[Entry], marks: list[Mark], left: Axis, right: Axis) -> list[Entry]:
+    """Say which axis each series is measured on: in the figure, often only color does."""
+    series = [mark for mark in marks if isinstance(mark, Line | Points | Bars)]
+    on_right = {mark.style for mark in series if mark.twin} - {mark.style for mark in series if not mark.twin}
+    entries = [
+        replace(entry, label=f"{entry.label} (right)")
+        if on_right.intersection(entry.styles) and "right" not in entry.label
+        else entry
+        for entry in entries
+    ]
+    listed = {style for entry in entries for style in entry.styles}
+    for twin, axis, side in ((False, left, "left"), (True, right, "right")):
+        styles = tuple(dict.fromkeys(mark.style for mark in series if mark.twin == twin))
+        if styles and not listed.intersection(styles):
+            entries.append(Entry(f"{axis.label} ({side})" if axis.label else f"{side} axis", styles[:2]))
+    return entries
+
+
+def _with_leaves(panel: Panel) -> Panel:
+    """A dendrogram's leaves are names even when they are numbers."""
+    branches = [mark for mark in panel.marks if isinstance(mark, Line) and mark.role == "branch"]
+    leaves = sum(len(mark.xy) for mark in branches) // 5 + 1
+    for side, axis in (("x", panel.x), ("y", panel.y)):
+        if branches and len(axis.ticks) == leaves and max(axis.stops) == 10 * leaves and leaves <= 400:
+            return replace(panel, **{side: replace(axis, kind="names")})  # type: ignore[arg-type]
+    return panel

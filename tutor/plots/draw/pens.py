@@ -1,0 +1,93 @@
+"""A glyph for each style, chosen once for the whole figure, so that series differ by more than color."""
+
+from collections import Counter
+from collections.abc import Iterable
+from dataclasses import dataclass
+from itertools import cycle
+from string import ascii_uppercase
+
+from tutor.plots.draw import palette
+from tutor.plots.scene import Area, Bars, Field, Panel, Points, Scene, Style, Text
+from tutor.text import Look
+
+# Each pair is (Unicode, ASCII).
+_SERIES = ("●▲■◆×▼★+◀▶", "oxvs*+zenc")
+_MARKERS = {
+    "o": "●o", ".": "•o", ",": "·.", "s": "■s", "^": "▲^", "v": "▼v", "<": "◀<", ">": "▶>", "D": "◆d", "d": "◆d",
+    "*": "★*", "x": "×x", "X": "XX", "+": "++", "P": "✚P", "|": "│|", "_": "─-", "ring": "○O",
+}  # fmt: skip
+_SOLIDS = ("█▒░▞▤▥▧▨▦▚", "#=:/+\\$&o8")
+_WASHES = ("░╱╲:~", ":/\\~,")
+_REGIONS = ("·╱-╲:~',`=", "./-\\:~',`=")
+_SAME_EVERYWHERE = ("|", "_", "ring")
+LARGE = 80  # the size from which points are marks of their own, such as centers, and not one more class
+FEW_RINGS = 15
+
+
+@dataclass(frozen=True)
+class Pens:
+    look: Look
+    glyphs: dict[Style, str]  # of markers and fills
+    tags: dict[Style, str]  # letters for lines that would otherwise look alike
+    bars: frozenset[Style]
+
+    def ink(self, style: Style) -> int:
+        return palette.ink(style.color, self.look.dark)
+
+    def paint(self, style: Style) -> int:
+        """The color of a filled shape. Only solid ones are at full strength, so that points show on the others."""
+        color = palette.paint(style.color, self.look.dark)
+        if style.fill == "solid":
+            return color
+        return int(palette.tint(color, self.look.dark, 0.7 if style in self.bars else 0.27))
+
+    def choose(self, unicode: str, ascii_only: str) -> str:
+        return ascii_only if self.look.ascii else unicode
+
+
+def choose_pens(scene: Scene, look: Look) -> Pens:
+    marks = [mark for panel in scene.panels for mark in panel.marks]
+    entries = [*scene.legend, *(entry for panel in scene.panels for entry in panel.legend)]
+    drawn = [mark.style for mark in marks if not isinstance(mark, Field | Text)]
+    regions = [region for mark in marks if isinstance(mark, Field) for region in mark.regions]
+    drawn += [region.style for region in sorted(regions, key=lambda region: region.value)]
+    styles = list(dict.fromkeys([*drawn, *(style for entry in entries for style in entry.styles)]))
+    bars = frozenset(mark.style for mark in marks if isinstance(mark, Bars) or (isinstance(mark, Area) and mark.share))
+    large = {mark.style for mark in marks if isinstance(mark, Points) and mark.size >= LARGE and mark.total <= 12}
+    glyphs = _marker_glyphs([style for style in styles if style.marker], large, look)
+    for textures, members in (
+        (_SOLIDS, [style for style in styles if style.fill == "solid" or style in bars]),
+        (_WASHES, [style for style in styles if style.fill == "wash" and style not in bars]),
+        (_REGIONS, [style for style in styles if style.fill == "region"]),
+    ):
+        glyphs |= zip(members, cycle(textures[look.ascii]))
+    alike = dict.fromkeys(style for panel in scene.panels for style in _alike(panel, scene))
+    return Pens(look, glyphs, dict(zip(alike, cycle(ascii_uppercase))), bars)
+
+
+def _marker_glyphs(styles: list[Style], large: set[Style], look: Look) -> dict[Style, str]:
+    """The marker that was asked for, unless another color has it already."""
+    glyphs: dict[Style, str] = {}
+    for style in sorted(styles, key=lambda style: style.marker in ("o", "class") and style not in large):
+        asked = _MARKERS.get(style.marker, "  ")[look.ascii].strip()
+        if style in large and style.marker == "o" and len(large) < len(styles):
+            asked = "◉@"[look.ascii]
+        shared = style.marker in _SAME_EVERYWHERE or (style in large and len(large) < len(styles))
+        if not asked or (asked in glyphs.values() and not shared):
+            used = Counter(glyph.replace("•", "●") for glyph in glyphs.values())
+            asked = min(_SERIES[look.ascii], key=used.__getitem__)
+        glyphs[style] = asked
+    return glyphs
+
+
+def _alike(panel: Panel, scene: Scene) -> Iterable[Style]:
+    """The lines in the legend that neither a marker nor a dash pattern tells apart."""
+    drawn = {mark.style for mark in panel.marks if not isinstance(mark, Field | Text)}
+    lines = dict.fromkeys(
+        style
+        for entry in (*panel.legend, *scene.legend)
+        for style in entry.styles
+        if style.dash and style in drawn and not any(other.marker for other in entry.styles)
+    )
+    patterns = Counter(style.dash for style in lines)
+    return [style for style in lines if patterns[style.dash] > 1 and len(lines) <= len(ascii_uppercase)]

@@ -1,0 +1,103 @@
+"""From fractions of an axis to cells, and which tick labels have room."""
+
+from dataclasses import dataclass
+from itertools import pairwise
+from typing import Any
+
+import numpy as np
+from rich.cells import cell_len
+
+from tutor.plots.scene import Array, Axis, Tick
+
+
+@dataclass(frozen=True)
+class Ruler:
+    """Positions count cells from the left or from the bottom."""
+
+    size: int
+    scale: float
+    offset: float = 0.0
+
+    def at(self, fraction: Any) -> Any:
+        return self.offset + fraction * self.scale
+
+    def cell(self, fraction: float) -> int:
+        return min(max(int(self.at(fraction) + 1e-6), 0), self.size - 1)
+
+    def cells(self, fractions: Array) -> Array:
+        cells: Array = (self.at(fractions) + 1e-6).astype(int).clip(0, self.size - 1)
+        return cells
+
+    def centers(self, parts: int = 1) -> Array:
+        """The fractions at the middle of each cell, or of each of its parts."""
+        return ((np.arange(self.size * parts) + 0.5) / parts - self.offset) / self.scale
+
+
+@dataclass(frozen=True)
+class Placed:
+    """A tick label under a plot."""
+
+    cell: int
+    left: int
+    row: int
+    text: str
+
+
+def spacing(axis: Axis) -> float:
+    """The least distance between two ticks."""
+    return min((b.at - a.at for a, b in pairwise(axis.ticks) if b.at - a.at > 1e-3), default=1.0)
+
+
+def upright_ticks(axis: Axis, ruler: Ruler) -> dict[int, str]:
+    """Labels by row, counted from the bottom."""
+    gap = 0.0 if axis.kind == "names" else 1.0 if ruler.size < 6 else 1.6
+    for ticks in _thinnings(axis):
+        rows = {ruler.cell(tick.at): tick.text for tick in ticks}
+        if len(rows) == len(ticks) and all((b.at - a.at) * ruler.scale >= gap for a, b in pairwise(ticks)):
+            return rows
+    return {}
+
+
+def level_ticks(axis: Axis, ruler: Ruler, before: int, after: int, depth: int = 1) -> list[Placed] | None:
+    """Labels that may reach `before` and `after` the plot. Names take up to `depth` rows, or give None."""
+    if axis.kind == "names":
+        options = (_placed(axis.ticks, ruler, before, after, rows, 1) for rows in range(1, depth + 1))
+    else:
+        options = (_placed(ticks, ruler, before, after, 1, 2) for ticks in _thinnings(axis))
+    return next((placed for placed in options if placed is not None), None if axis.kind == "names" else [])
+
+
+def _placed(ticks: tuple[Tick, ...], ruler: Ruler, before: int, after: int, rows: int, gap: int) -> list[Placed] | None:
+    placed: list[Placed] = []
+    free = [-before] * rows
+    for index, tick in enumerate(ticks):
+        width, cell, row = cell_len(tick.text), ruler.cell(tick.at), index % rows
+        left = max(min(cell - (width - 1) // 2, ruler.size + after - width), -before)
+        if gap == 1 and left < free[row] <= min(left + 1, cell):  # a name may move over by one cell
+            left = free[row]
+        if left < free[row] or left + width > ruler.size + after or (placed and placed[-1].cell == cell):
+            return None
+        free[row] = left + width + gap + (gap == 1 and " " in tick.text)
+        placed.append(Placed(cell, left, row, tick.text))
+    return placed
+
+
+def _thinnings(axis: Axis) -> Any:
+    """Every tick, then every second one, and so on, preferring the roundest numbers."""
+    ticks = axis.ticks
+    yield ticks
+    for stride in range(2, len(ticks)):
+        if len(ticks) <= 15 or stride in (2, 5) or stride % 10 == 0 or stride == len(ticks) - 1:
+            options = [ticks[start::stride] for start in range(stride) if start + stride < len(ticks)]
+            yield min(options, key=lambda some: (not any(_digits(tick) == 0 for tick in some), _roughness(some)))
+    yield ticks[-1:]
+
+
+def _digits(tick: Tick) -> int:
+    return len(tick.text.strip("-0.,%"))
+
+
+def _roughness(ticks: tuple[Tick, ...]) -> float:
+    return sum(_digits(tick) + 0.2 * (tick.text.rstrip("0.")[-1:] in "1379") for tick in ticks) / len(ticks) - len(
+        ticks
+    )

@@ -1,0 +1,216 @@
+"""A figure as plain data, free of any size and of matplotlib.
+
+Positions are fractions of the panel: (0, 0) is its lower left corner and (1, 1) its upper right. Log, date, inverted,
+twin and 3-D axes are all resolved into those fractions, so drawing needs to know nothing of them.
+"""
+
+from dataclasses import dataclass
+from typing import Any, Literal
+
+import numpy as np
+from numpy.typing import NDArray
+
+Array = NDArray[Any]
+Color = tuple[int, int, int]
+Dash = Literal["", "solid", "dashed", "dotted", "dashdot"]
+Fill = Literal["", "solid", "wash", "region"]
+
+BLACK: Color = (0, 0, 0)
+GRAY: Color = (127, 127, 127)
+WHITE: Color = (255, 255, 255)
+# matplotlib's default cycle. Drawing swaps each for a color-blind-safe color of the same name.
+CYCLE: tuple[Color, ...] = (
+    (31, 119, 180), (255, 127, 14), (44, 160, 44), (214, 39, 40), (148, 103, 189),
+    (140, 86, 75), (227, 119, 194), GRAY, (188, 189, 34), (23, 190, 207),
+)  # fmt: skip
+
+
+@dataclass(frozen=True)
+class Style:
+    """How a series looks. One of `marker`, `dash` and `fill` is set, and equal styles are drawn alike."""
+
+    color: Color
+    marker: str = ""  # matplotlib's code, or "class" for a class of `c=`, or "ring" for a circle around another point
+    dash: Dash = ""
+    fill: Fill = ""
+
+
+@dataclass(frozen=True)
+class Tick:
+    at: float
+    text: str
+
+
+@dataclass(frozen=True)
+class Axis:
+    label: str = ""
+    ticks: tuple[Tick, ...] = ()
+    kind: Literal["linear", "log", "date", "names"] = "linear"  # no tick of "names" may be skipped
+    stops: tuple[float, ...] = (0.0, 1.0)  # the data's values at evenly spaced fractions; dates are days since 1970
+
+    def value(self, at: float) -> float:
+        """The data's value at a fraction of the axis."""
+        places = np.linspace(0, 1, len(self.stops))
+        if self.kind == "log":
+            return float(np.exp(np.interp(at, places, np.log(self.stops))))
+        return float(np.interp(at, places, self.stops))
+
+
+@dataclass(frozen=True)
+class Scale:
+    """What colors mean: a color bar."""
+
+    label: str
+    ticks: tuple[Tick, ...]
+    colors: tuple[Color, ...]  # evenly spaced, low to high
+    asked: bool  # whether the figure has this color bar itself
+
+
+@dataclass(frozen=True, eq=False)
+class Line:
+    xy: Array  # (n, 2); a row of NaN is a gap
+    style: Style
+    label: str = ""
+    role: Literal["data", "guide", "contour", "branch", "outline"] = "data"
+    faint: bool = False
+    twin: bool = False  # measured on the right or top axis
+
+
+@dataclass(frozen=True, eq=False)
+class Points:
+    xy: Array
+    style: Style
+    label: str = ""
+    size: float = 36.0  # area in square points, as in `scatter`
+    counts: Array | None = None  # how many points each row stands for, where a crowd was binned
+    value: float | None = None  # the class, where `c=` held classes
+    levels: Array | None = None  # each point's place on `scale`, 0 to 1
+    scale: Scale | None = None
+    twin: bool = False
+
+    @property
+    def total(self) -> int:
+        return len(self.xy) if self.counts is None else int(self.counts.sum())
+
+
+@dataclass(frozen=True, eq=False)
+class Bars:
+    boxes: Array  # (n, 4): across from, across to, base, tip
+    style: Style
+    label: str = ""
+    horizontal: bool = False
+    twin: bool = False
+
+
+@dataclass(frozen=True, eq=False)
+class Area:
+    xy: Array  # closed rings with a row of NaN between them, filled even-odd
+    style: Style
+    label: str = ""
+    share: float | None = None  # of a pie
+
+
+@dataclass(frozen=True)
+class Region:
+    """Where a decision map gives one class."""
+
+    value: float
+    label: str
+    style: Style
+
+
+@dataclass(frozen=True, eq=False)
+class Field:
+    """A grid of color: an image, a mesh, filled contours or a surface."""
+
+    cells: Array  # (rows, columns) of indexes into `colors`, from the lower left; -1 is empty
+    xs: Array  # the cells' edges, ascending
+    ys: Array
+    colors: Array  # (k, 3)
+    levels: Array  # (k,): low to high as 0 to 1
+    scale: Scale | None = None
+    regions: tuple[Region, ...] = ()  # in a decision map, one for each color
+    kind: Literal["image", "photo", "bands", "surface"] = "image"
+
+    def at(self, x: Array, y: Array) -> Array:
+        """The cells at these places, which broadcast; -1 outside."""
+        column, row = np.searchsorted(self.xs, x, "right") - 1, np.searchsorted(self.ys, y, "right") - 1
+        rows, columns = self.cells.shape
+        inside = (column >= 0) & (column < columns) & (row >= 0) & (row < rows)
+        return np.where(inside, self.cells[row.clip(0, rows - 1), column.clip(0, columns - 1)], -1)
+
+
+@dataclass(frozen=True, eq=False)
+class Arrows:
+    tails: Array
+    heads: Array
+    style: Style
+    label: str = ""
+
+
+@dataclass(frozen=True)
+class Text:
+    text: str
+    x: float
+    y: float
+    side: tuple[int, int] = (0, 0)  # where it lies from (x, y): -1 left or below, 0 centered, 1 right or above
+    color: Color = BLACK
+    optional: bool = False  # like a tick, left out where there is no room
+
+
+Mark = Line | Points | Bars | Area | Field | Arrows | Text
+
+
+@dataclass(frozen=True)
+class Entry:
+    """A line of a legend; without styles, its heading."""
+
+    label: str
+    styles: tuple[Style, ...] = ()
+
+
+@dataclass(frozen=True)
+class Node:
+    """A box of a decision tree."""
+
+    lines: tuple[str, ...]
+    color: Color
+    children: tuple["Node", ...] = ()
+
+
+@dataclass(frozen=True)
+class Panel:
+    """One axes, with its twins."""
+
+    marks: tuple[Mark, ...] = ()  # back to front
+    title: str = ""
+    x: Axis = Axis()
+    y: Axis = Axis()
+    right: Axis | None = None
+    top: Axis | None = None
+    legend: tuple[Entry, ...] = ()
+    framed: bool = True
+    aspect: float | None = None  # height over width, where the shape matters
+    tree: Node | None = None
+    space: tuple[Axis, ...] = ()  # the three axes of a 3-D plot
+
+
+@dataclass(frozen=True)
+class Scene:
+    rows: tuple[tuple[Panel, ...], ...] = ()
+    title: str = ""
+    legend: tuple[Entry, ...] = ()
+    captions: tuple[str, ...] = ()
+    notes: tuple[str, ...] = ()  # what could not be drawn
+
+    @property
+    def panels(self) -> list[Panel]:
+        return [panel for row in self.rows for panel in row]
+
+
+def number(value: float, digits: int = 3) -> str:
+    """A value as a person would write it: `0.25`, `12,300`, `1e-6`."""
+    if 10**digits <= abs(value) < 1e7:
+        return f"{value:,.0f}"
+    mantissa, _, exponent = f"{value + 0.0:.{digits}g}".partition("e")
+    return f"{mantissa}e{int(exponent)}" if exponent else mantissa
