@@ -1,0 +1,38 @@
+"""The commands for those who write lessons."""
+
+import click
+
+from tutor.cli.options import look, open_study
+
+
+@click.command()
+@click.argument("lessons", nargs=-1)
+@click.option("--seeds", type=click.IntRange(1), default=3, show_default=True, help="Draws of each exercise's cases.")
+@click.option("--mutate", is_flag=True, help="Also require that small changes to each solution are caught. Slow.")
+def verify(lessons: tuple[str, ...], seeds: int, mutate: bool) -> None:
+    """Prove that lessons are sound."""
+    from tutor.study.authoring import verify_lessons
+    from tutor.text import count, printable
+
+    total = 0
+    for name, faults in verify_lessons(open_study(warm=True), lessons, seeds, mutate):
+        total += len(faults)
+        click.echo(f"{name}: {count(len(faults), 'fault') if faults else 'sound'}")
+        for fault in faults:
+            click.echo(printable(f"  {fault}"))
+    raise click.exceptions.Exit(1 if total else 0)
+
+
+@click.command()
+@click.argument("ids", nargs=-1, required=True)
+@click.option("--knob", "knobs", multiple=True, metavar="NAME=VALUE", help="Turn a playground's knob.")
+def preview(ids: tuple[str, ...], knobs: tuple[str, ...]) -> None:
+    """Show what the examples, playgrounds and solutions of lessons or steps print and draw."""
+    from tutor.render.printer import Printer
+    from tutor.study.authoring import preview_steps
+
+    printer = Printer(look())
+    for step, outcome in preview_steps(open_study(warm=True), ids, dict(knob.partition("=")[::2] for knob in knobs)):
+        setting = ", ".join(f"{dial.name}={dial.labels[dial.position]}" for dial in outcome.dials)
+        printer.line(f"== {step.id} ({setting or step.kind}, {outcome.cpu_seconds * 1000:.0f} ms)", "bold")
+        printer.outcome(outcome)

@@ -1,0 +1,53 @@
+"""Pictures that recur. Each draws on the axes that it is given."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from tutor.grading import Array
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+
+
+def line_and_residuals(ax: Axes, x: Array, y: Array, slope: float, intercept: float, label: str = "your line") -> None:
+    ends = np.array([x.min(), x.max()])
+    ax.scatter(x, y, label="data")
+    ax.plot(ends, intercept + slope * ends, color="C1", label=label)
+    ax.vlines(x, y, intercept + slope * x, color="gray", label="residuals")
+    ax.legend()
+
+
+def predicted_against_true(ax: Axes, y: Array, predicted: Array) -> None:
+    ends = [np.min(y), np.max(y)]
+    ax.scatter(y, predicted, label="rows")
+    ax.plot(ends, ends, color="C1", label="perfect")
+    ax.set(xlabel="true", ylabel="predicted")
+    ax.legend()
+
+
+def scatter_groups(ax: Axes, X: Array, labels: Array, noun: str = "class", names: Sequence[str] = ()) -> None:
+    """The first two columns, with a series for each label. The label -1 is noise."""
+    X, labels = np.asarray(X), np.asarray(labels)
+    for index, label in enumerate(label for label in np.unique(labels) if label != -1):
+        name = label if isinstance(label, str) else names[int(label)] if names else f"{noun} {label}"
+        ax.scatter(X[labels == label, 0], X[labels == label, 1], color=f"C{index}", label=name)
+    if (noise := labels == -1).any():
+        ax.scatter(X[noise, 0], X[noise, 1], color="gray", marker="x", label="noise")
+    ax.legend()
+
+
+def decision_map(ax: Axes, predict: Callable[[Array], Array], X: Array, y: Array, names: Sequence[str] = ()) -> None:
+    """The rows of a two-column `X` on top of the class that `predict` gives to each spot."""
+    X, classes = np.asarray(X), np.unique(y)
+    margin = 0.08 * np.ptp(X, axis=0)
+    low, high = X.min(axis=0) - margin, X.max(axis=0) + margin
+    across, up = np.meshgrid(np.linspace(low[0], high[0], 64), np.linspace(low[1], high[1], 32))
+    predicted = np.searchsorted(classes, predict(np.column_stack([across.ravel(), up.ravel()])))
+    colors = [f"C{index}" for index in range(len(classes))]
+    levels = np.arange(len(classes) + 1) - 0.5
+    ax.contourf(across, up, predicted.reshape(across.shape), levels=levels, colors=colors, alpha=0.3)
+    scatter_groups(ax, X, y, names=names)

@@ -1,0 +1,48 @@
+"""The words of an outcome, styled. Nothing here is parsed as markup."""
+
+import re
+
+from rich.text import Text
+
+from tutor.runner.outcome import Outcome, Verdict
+from tutor.runner.problem import Problem
+from tutor.study import feedback
+from tutor.text import printable
+
+VERDICT_COLORS = {"passed": "green", "failed": "yellow", "untouched": "cyan", "broken": "magenta"}
+
+
+def sentence(text: str, *, ticks: bool = True) -> Text:
+    """With its `code` picked out. Without color, only the ticks do that."""
+    styled = Text()
+    for index, piece in enumerate(re.split(r"`([^`\n]+)`", printable(text))):
+        styled.append(f"`{piece}`" if index % 2 and ticks else piece, "cyan" if index % 2 else "")
+    return styled
+
+
+def verdict_text(verdict: Verdict, *, ticks: bool = True) -> Text:
+    word = Text(f"{verdict.word}.", f"bold {VERDICT_COLORS[verdict.status]}")
+    return Text.assemble(word, " ", sentence(verdict.message, ticks=ticks))
+
+
+def problem_text(problem: Problem, color: str, *, ticks: bool = True, said: str = "") -> Text:
+    """The explanation first, since a small pane may show no more. `said` is what the verdict has told already."""
+    lines = [sentence(problem.explanation, ticks=ticks)] if problem.explanation else []
+    lines += [Text(line, "bold") for line in feedback.trace_lines(problem)]
+    if not (problem.message and problem.message in said):
+        lines.append(Text(feedback.real_message(problem), color))
+    return Text("\n").join(lines)
+
+
+def details(outcome: Outcome, *, ticks: bool = True) -> list[Text]:
+    """A paragraph for each thing to tell, apart from the verdict's own line, the output and the plots."""
+    verdict, paragraphs = outcome.verdict, []
+    if outcome.error:
+        paragraphs.append(problem_text(outcome.error, "red", ticks=ticks, said=verdict.message if verdict else ""))
+    if verdict and verdict.case:
+        colors = {"expected": "green", "for example": "green", "got": "yellow"}
+        rows = feedback.case_lines(verdict)
+        paragraphs.append(Text("\n").join(Text.assemble((a, "dim"), (b, colors.get(a.strip(), ""))) for a, b in rows))
+    paragraphs += [problem_text(warning, "yellow", ticks=ticks) for warning in outcome.warnings]
+    paragraphs += [Text.assemble(("Note: ", "bold"), sentence(note, ticks=ticks)) for note in outcome.notes]
+    return paragraphs

@@ -1,0 +1,64 @@
+"""Lesson text, outcomes and plots, printed one after another."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+from rich.console import Console
+from rich.segment import Segment, Segments
+from rich.text import Text
+
+from tutor.render.outcome import details, verdict_text
+from tutor.render.terminal import plot_size
+from tutor.runner.outcome import Outcome
+from tutor.text import Look, printable
+
+if TYPE_CHECKING:
+    from tutor.plots.scene import Scene
+
+_READABLE_WIDTH = 100
+
+
+class Printer:
+    def __init__(self, look: Look, *, describes: bool = False, to_errors: bool = False) -> None:
+        """One that `describes` follows each plot with words."""
+        self.look, self._describes = look, describes
+        color_system = "auto" if look.color else None
+        self.console = Console(color_system=color_system, markup=False, highlight=False, emoji=False, stderr=to_errors)  # type: ignore[arg-type]
+
+    def line(self, text: str | Text = "", style: str = "") -> None:
+        self.console.print(
+            Text(printable(text), style) if isinstance(text, str) else text, soft_wrap=not self.console.is_terminal
+        )
+
+    def prose(self, markdown: str) -> None:
+        from tutor.render.prose import THEME, prose
+
+        with self.console.use_theme(THEME):
+            self.console.print(prose(markdown, self.look), width=min(self.console.width, _READABLE_WIDTH))
+
+    def code(self, code: str) -> None:
+        from tutor.render.prose import code_block
+
+        self.console.print(code_block(code))
+
+    def plot(self, scene: Scene) -> None:
+        from tutor.plots.draw import draw
+
+        rows = draw(scene, *plot_size(), self.look)
+        self.console.print(Segments([segment for row in rows for segment in (*row, Segment.line())]), crop=False)
+        if self._describes:
+            from tutor.plots.describe import describe
+
+            self.line(describe(scene))
+
+    def outcome(self, outcome: Outcome) -> None:
+        """The verdict comes last, so that it is what stays on screen."""
+        if outcome.output:
+            self.console.print(Text(outcome.output.removesuffix("\n")), soft_wrap=True)
+        for scene in outcome.plots:
+            self.plot(scene)
+        if outcome.verdict:
+            self.line(verdict_text(outcome.verdict))
+        for paragraph in details(outcome):
+            self.line(paragraph)

@@ -1,0 +1,112 @@
+"""What a worker can be asked to do."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any
+
+
+@dataclass(frozen=True)
+class Source:
+    code: str
+    filename: str
+
+
+@dataclass(frozen=True)
+class LessonCode:
+    """A lesson's Python file, with what it needs to load."""
+
+    path: str
+    settings: Mapping[str, Any]
+    data_folders: tuple[str, ...]
+
+
+@dataclass(frozen=True)
+class Task:
+    """An exercise, as far as the worker needs to know it."""
+
+    lesson: LessonCode
+    name: str
+    starter: str
+    solution: str
+
+
+@dataclass(frozen=True)
+class Check:
+    task: Task
+    source: Source
+    seed: int | None = None
+    """Replays the cases of an earlier check. Without it they are drawn afresh."""
+    images: bool = False
+    """Also return each figure as a PNG."""
+
+
+@dataclass(frozen=True)
+class Run:
+    source: Source
+    images: bool = False
+
+
+@dataclass(frozen=True)
+class RunScript:
+    """Run a file as `python FILE ARGUMENTS` does."""
+
+    source: Source
+    argv: tuple[str, ...]
+    live: bool = False
+    """Send each plot and warning when it happens."""
+
+
+@dataclass(frozen=True)
+class Play:
+    lesson: LessonCode
+    name: str
+    positions: tuple[int, ...] | None = None
+    """Where each knob stands. Without it, each is at its start."""
+
+
+@dataclass(frozen=True)
+class Evaluate:
+    """Run a console entry among the variables of the worker's last run."""
+
+    code: str
+
+
+@dataclass(frozen=True)
+class ListVariables:
+    pass
+
+
+@dataclass(frozen=True)
+class LookUp:
+    """The signature and documentation of a dotted name, as `code` means it."""
+
+    code: str
+    name: str
+
+
+@dataclass(frozen=True)
+class Complete:
+    """The ways to finish a dotted name, as `code` means it."""
+
+    code: str
+    name: str
+
+
+@dataclass(frozen=True)
+class Audit:
+    """Prove an exercise sound."""
+
+    task: Task
+    seeds: int
+    mutate: bool
+    earlier_examples: tuple[str, ...]
+
+
+@dataclass(frozen=True)
+class Rehearse:
+    """Get ready while waiting, for a check of `task` if there is one. It has no reply."""
+
+    task: Task | None
+
+
+Job = Check | Run | RunScript | Play | Evaluate | ListVariables | LookUp | Complete | Audit

@@ -1,0 +1,17 @@
+"""How much one run may use. These guard against accidents; they are not a sandbox."""
+
+from dataclasses import dataclass
+
+SOURCE_CHARACTERS = 1_000_000
+OUTPUT_KEPT = 20_000
+"""Bytes of output that are shown: half from the start and half from the end."""
+FIGURES_KEPT = 12
+
+
+@dataclass(frozen=True)
+class Limits:
+    cpu_seconds: float = 10
+    """Time is counted on the CPU, so that a right answer does not run out of it on a busy server."""
+    wall_seconds: float = 90
+    memory_bytes: int = 2 * 2**30
+    output_bytes: int = 20_000_000

@@ -1,0 +1,131 @@
+"""Giving every run a fresh worker that is ready before it is needed."""
+
+import os
+import socket
+import subprocess
+import sys
+import threading
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+from tutor.runner.handle import Worker
+from tutor.runner.jobs import Job, Rehearse, RunScript, Task
+from tutor.runner.limits import Limits
+from tutor.runner.outcome import Outcome
+
+# More threads would make forking unsafe, and let a class swamp its server.
+_ONE_THREAD = ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "VECLIB_MAXIMUM_THREADS")
+_USUAL = Limits()
+
+
+class Runner:
+    """Runs one job at a time. `prepare`, `stop` and `rest` may be called from another thread, and never wait."""
+
+    def __init__(self, folder: Path, cache: Path, *, warm: bool, limits: Limits = _USUAL) -> None:
+        """Code runs in `folder`. A `warm` runner loads the libraries once; otherwise a job imports what it needs."""
+        self._folder, self._cache, self._warm, self._limits = str(folder), cache, warm, limits
+        self._turn = threading.Lock()
+        self._state = threading.RLock()
+        self._parent: tuple[subprocess.Popen[bytes], socket.socket] | None = None
+        self._spare: Worker | None = None
+        self._rehearsed: Task | None = None
+        self._last: Worker | None = None
+        self._busy = False
+
+    def prepare(self, task: Task | None = None) -> None:
+        """Have a spare worker waiting, rehearsed for `task` if there is one."""
+        with self._state:
+            if self._spare and self._spare.alive and self._rehearsed == task:
+                return
+            if self._spare:
+                self._spare.close()
+            self._spare, self._rehearsed = self._new_worker(), task
+            self._spare.rehearse(Rehearse(task), self._folder)
+
+    def run(self, job: Job, limits: Limits | None = None) -> Outcome:
+        """Do a job in a worker that has never run a learner's code."""
+        return self._do(job, self._fresh, limits or self._limits)
+
+    def follow_up(self, job: Job) -> Outcome:
+        """Do a job in the worker of the last run, if it still lives."""
+        return self._do(job, lambda: self._last if self._last and self._last.alive else self._fresh(), self._limits)
+
+    def run_script(self, job: RunScript, on_event: Callable[[Any], None] | None = None) -> Outcome:
+        """Run a script with this process's standard input, and with no limits."""
+        return self._do(job, lambda: self._new_worker(own_input=True, own_output=job.live), None, on_event)
+
+    def stop(self) -> None:
+        with self._state:
+            if self._busy and self._last:
+                self._last.stop()
+
+    def interrupt(self) -> None:
+        if self._busy and self._last:
+            self._last.interrupt()
+
+    def rest(self) -> None:
+        """End every process. The next job starts them again."""
+        with self._state:
+            self.stop()
+            for worker in (self._spare, None if self._busy else self._last):
+                if worker:
+                    worker.close()
+            self._spare = None
+            if self._parent:
+                process, control = self._parent
+                control.close()
+                threading.Thread(target=process.wait, daemon=True).start()
+                self._parent = None
+
+    def _do(
+        self,
+        job: Job,
+        choose: Callable[[], Worker],
+        limits: Limits | None,
+        on_event: Callable[[Any], None] | None = None,
+    ) -> Outcome:
+        with self._turn:
+            with self._state:
+                previous, worker = self._last, choose()
+                self._last, self._busy = worker, True
+            try:
+                return worker.do(job, self._folder, limits, on_event)
+            finally:
+                self._busy = False
+                if previous and previous is not worker:  # only now, so that its teardown does not slow the run
+                    previous.close()
+
+    def _fresh(self) -> Worker:
+        spare, self._spare = self._spare, None
+        if spare and spare.alive:
+            return spare
+        if spare:
+            spare.close()
+        return self._new_worker()
+
+    def _new_worker(self, *, own_input: bool = False, own_output: bool = False) -> Worker:
+        if self._parent and self._parent[0].poll() is not None:
+            self._parent[1].close()
+            self._parent = None
+        if self._parent is None:
+            self._parent = self._start_parent()
+        return Worker(self._parent[1], own_input=own_input, own_output=own_output)
+
+    def _start_parent(self) -> tuple[subprocess.Popen[bytes], socket.socket]:
+        control, far = socket.socketpair()
+        environment = os.environ | dict.fromkeys(_ONE_THREAD, "1")
+        environment |= {"MPLBACKEND": "module://tutor.plots.backend", "MPLCONFIGDIR": str(self._cache / "matplotlib")}
+        with far:
+            process = subprocess.Popen(
+                # -P: a learner's own `random.py` in the working folder must not be imported in place of Python's.
+                [sys.executable, "-P", "-m", "tutor.worker", "warm" if self._warm else "cold", str(far.fileno())],
+                pass_fds=[far.fileno()],
+                stdin=subprocess.DEVNULL,
+                stdout=subprocess.DEVNULL,
+                stderr=subprocess.DEVNULL,
+                cwd="/",
+                env=environment,
+                start_new_session=True,
+            )
+        return process, control

@@ -1,0 +1,274 @@
+"""One visit to one step: all that a learner can do there."""
+
+from __future__ import annotations
+
+import random
+from dataclasses import dataclass, replace
+from functools import cached_property
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from tutor.course.model import CodeStep, Example, Exercise, Option, Playground, Question, Step
+from tutor.progress.draft import Change, Draft
+from tutor.progress.files import Version
+from tutor.progress.state import StepProgress
+from tutor.runner import jobs
+from tutor.runner.limits import SOURCE_CHARACTERS
+from tutor.runner.outcome import Outcome, Variable
+from tutor.runner.problem import Problem
+
+if TYPE_CHECKING:
+    from tutor.study.session import Study
+
+_TRIES_BEFORE_THE_ANSWER = 2
+
+
+class Refused(Exception):
+    """What was asked for is not to be had now. The message says why, to the learner."""
+
+
+@dataclass(frozen=True)
+class Reply:
+    right: bool
+    text: str
+    """Markdown."""
+
+
+class Sitting:
+    is_review = False
+
+    def __init__(self, study: Study, step: Step) -> None:
+        self.study, self.step = study, step
+        self._learner = study.learner
+        self._misses = 0
+        self._has_played = False
+
+    @property
+    def progress(self) -> StepProgress:
+        return self._learner.progress.of(self.step.id)
+
+    @property
+    def done(self) -> bool:
+        return self.progress.done
+
+    def prepare(self) -> None:
+        """Have a worker ready for this step's next run. It does not wait."""
+        self.study.runner.prepare(self.step.task if isinstance(self.step, Exercise) else None)
+
+    def move_on(self) -> Step | None:
+        """The next step. Moving on from one that is only read finishes it."""
+        if self.step.kind == "read" and not isinstance(self.step, CodeStep):
+            self._finish()
+        return self.study.route.beside(self.step, 1)
+
+    def _finish(self) -> None:
+        if not self.done:
+            self._learner.record("done", self.step.id)
+
+    # Code
+
+    @cached_property
+    def draft(self) -> Draft:
+        assert isinstance(self.step, CodeStep)
+        return self._learner.draft(self._file_id(), self.step.code)
+
+    def _file_id(self) -> str:
+        return self.step.id
+
+    def sync(self) -> Change | None:
+        return self._learner.sync(self.draft)
+
+    def path(self) -> Path:
+        """The learner's file, which is made from the starter if need be."""
+        self._learner.sync(self.draft, create=True)
+        if not self.draft.path.exists():
+            raise Refused(self._learner.trouble)
+        return self.draft.path
+
+    def reset(self) -> None:
+        assert isinstance(self.step, CodeStep)
+        self.draft.replace(self.step.code, "before a reset")
+        self._learner.save_all()
+
+    def versions(self) -> list[Version]:
+        return [
+            version for version in self._learner.workbook.versions(self._file_id()) if version.code != self.draft.text
+        ]
+
+    def restore(self, version: Version) -> None:
+        self.draft.replace(version.code, "before going back")
+        self._learner.save_all()
+
+    def run(self, seed: int | None = None) -> Outcome:
+        """Run the draft as it stands, and check it if the step is an exercise."""
+        source = jobs.Source(self.draft.text, str(self.draft.path))
+        if len(source.code) > SOURCE_CHARACTERS:
+            return Outcome(error=Problem("SizeLimit", None, "The code is longer than 1 MB, which is the limit."))
+        if not isinstance(self.step, Exercise):
+            outcome = self.study.runner.run(jobs.Run(source))
+            if isinstance(self.step, Example) and (self.step.fails or not outcome.error):
+                self._finish()
+            return outcome
+        outcome = self.study.runner.run(jobs.Check(self.step.task, source, seed))
+        verdict, stopped = outcome.verdict, outcome.error and outcome.error.type == "Stopped"
+        if verdict and verdict.status in ("passed", "failed") and not stopped:
+            self._learner.workbook.keep_version(self._file_id(), source.code, "right" if verdict.passed else "checked")
+            self._record_try(verdict.passed, verdict.mistake, verdict.seed)
+        return outcome
+
+    def _record_try(self, ok: bool, text: str, seed: int | None = None) -> None:
+        self._learner.record(
+            "check" if isinstance(self.step, Exercise) else "answer", self.step.id, ok=ok, text=text, seed=seed
+        )
+
+    # Exploring
+
+    def evaluate(self, code: str) -> Outcome:
+        return self.study.runner.follow_up(jobs.Evaluate(code))
+
+    def variables(self) -> tuple[Variable, ...]:
+        return self.study.runner.follow_up(jobs.ListVariables()).variables
+
+    def look_up(self, name: str) -> str:
+        return self.study.runner.follow_up(jobs.LookUp(self._code(), name)).output
+
+    def complete(self, name: str) -> tuple[str, ...]:
+        return self.study.runner.follow_up(jobs.Complete(self._code(), name)).completions
+
+    def _code(self) -> str:
+        return self.draft.text if isinstance(self.step, CodeStep) else ""
+
+    # Help
+
+    @property
+    def hints(self) -> tuple[str, ...]:
+        """Those that have been shown."""
+        return self.step.hints[: self._hints_taken()] if isinstance(self.step, Exercise) else ()
+
+    @property
+    def hints_left(self) -> int:
+        return len(self.step.hints) - len(self.hints) if isinstance(self.step, Exercise) else 0
+
+    def _hints_taken(self) -> int:
+        return self.progress.hints
+
+    def hint(self) -> str:
+        if not self.hints_left:
+            raise Refused("There are no more hints here.")
+        self._record_help("hint")
+        return self.hints[-1]
+
+    @property
+    def solution_is_open(self) -> bool:
+        return self.done or (self.progress.saw_solution and not self.study.course.keeps_solutions_back)
+
+    def why_no_solution(self) -> str:
+        """Empty where asking would bring it."""
+        if self.solution_is_open:
+            return ""
+        if self.study.course.keeps_solutions_back:
+            return "In this course, the solution opens once your own answer is right."
+        return "Try the hints first: the solution comes after the last one." if self.hints_left else ""
+
+    def solution(self) -> str:
+        """Before a pass, this is recorded."""
+        assert isinstance(self.step, Exercise)
+        if reason := self.why_no_solution():
+            raise Refused(reason)
+        if not self.solution_is_open:
+            self._record_help("solution")
+        return self.step.explanation
+
+    def _record_help(self, kind: str) -> None:
+        self._learner.record("hint" if kind == "hint" else "solution", self.step.id)
+
+    # Questions, playgrounds and reflections
+
+    @cached_property
+    def options(self) -> tuple[Option, ...]:
+        return self.step.options if isinstance(self.step, Question) and not self.step.typed else ()
+
+    def choose(self, option: Option) -> Reply:
+        if not self.done:
+            self._record_try(option.right, option.text)
+        return Reply(option.right, option.reply)
+
+    def answer(self, typed: str) -> Reply:
+        assert isinstance(self.step, Question)
+        if not typed.strip():
+            raise Refused("Type an answer first.")
+        right = self.step.right
+        option = self.step.option_for(typed) or Option(typed.strip()[:200], False, _unforeseen(right.text))
+        reply = self.choose(option)
+        self._misses += not reply.right
+        if not reply.right and self._misses > _TRIES_BEFORE_THE_ANSWER:
+            return replace(reply, text=f"{reply.text}\n\nThe answer is {right.text}. {right.reply}")
+        return reply
+
+    def play(self, positions: tuple[int, ...] | None = None) -> Outcome:
+        """Draw the playground. Turning a knob finishes the step."""
+        assert isinstance(self.step, Playground)
+        job, runner = jobs.Play(self.step.code, self.step.function, positions), self.study.runner
+        outcome = runner.follow_up(job) if self._has_played else runner.run(job)
+        self._has_played = True
+        if positions is not None:
+            self._finish()
+        return outcome
+
+    def reflect(self, text: str) -> None:
+        """Keep the text as written. Only then does an interface show the model answer."""
+        if not text.strip():
+            raise Refused("Write a sentence or two first. It is kept as you wrote it, and never graded.")
+        if self.progress.answers[-1:] != [text]:
+            self._learner.record("reflection", self.step.id, text=text)
+
+
+class ReviewSitting(Sitting):
+    """A finished step met again, as if for the first time. The saved answer is never touched."""
+
+    is_review = True
+
+    def __init__(self, study: Study, step: Step) -> None:
+        super().__init__(study, step)
+        self._passed = self._saw_solution = False
+        self._hints = 0
+        if isinstance(step, CodeStep):
+            self.reset()
+
+    @property
+    def done(self) -> bool:
+        return self._passed
+
+    @property
+    def solution_is_open(self) -> bool:
+        return self._passed or self._saw_solution
+
+    def why_no_solution(self) -> str:
+        return super().why_no_solution() if self.hints_left else ""
+
+    @cached_property
+    def options(self) -> tuple[Option, ...]:
+        options = super().options
+        return tuple(random.sample(options, len(options)))
+
+    def _file_id(self) -> str:
+        return f"{self.step.id}/review"
+
+    def _hints_taken(self) -> int:
+        return self._hints
+
+    def _record_try(self, ok: bool, text: str, seed: int | None = None) -> None:
+        self._passed |= ok
+        self._learner.record("review", self.step.id, ok=ok, text=text, seed=seed)
+
+    def _record_help(self, kind: str) -> None:
+        self._hints += kind == "hint"
+        self._saw_solution |= kind == "solution"
+        self._learner.record("review", self.step.id)
+
+
+def _unforeseen(right: str) -> str:
+    whole, _, decimals = right.strip("`").lstrip("-−").partition(".")
+    if whole.isdigit() and decimals.isdigit():
+        return f"That is not it. Give a number, to {len(decimals)} decimal place{'s' * (len(decimals) > 1)} or more."
+    return "That is not it. Work through it one step at a time, and try again."

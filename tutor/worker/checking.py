@@ -1,0 +1,165 @@
+"""Checking a learner's file: run it, grade it, and draw its result."""
+
+import ast
+import os
+import re
+import warnings
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import replace
+from typing import Any
+
+from tutor.grading import lesson_file
+from tutor.grading.calls import Call
+from tutor.grading.compare import same_form
+from tutor.grading.exam import Exam
+from tutor.grading.exercise import Checked, Exercise, LessonFault, ScriptRun, Wrong
+from tutor.grading.verdicts import grade
+from tutor.method import install_recorder, recording, watch
+from tutor.plots import gallery
+from tutor.runner.jobs import Source, Task
+from tutor.runner.outcome import Outcome, Verdict, lesson_fault
+from tutor.worker import canvas
+from tutor.worker.stage import Stage, without_keyboard
+
+_GAP = re.compile(r"^[^#\n]*(?<![\w.\"'])\.\.\.(?![.\"'])", re.MULTILINE)
+
+
+class Checker:
+    """The checks of one exercise, on one draw of its cases."""
+
+    def __init__(self, task: Task, seed: int | None) -> None:
+        self.task = task
+        self.seed = int.from_bytes(os.urandom(3)) if seed is None else seed
+        self._lesson: lesson_file.LessonFile | None = None
+        self._exam: Exam | None = None
+
+    def serves(self, task: Task, seed: int | None) -> bool:
+        return task == self.task and seed in (None, self.seed)
+
+    def exercise(self) -> Checked:
+        lesson = lesson_file.load(self.task.lesson)
+        if lesson is not self._lesson:  # its author has changed it since the rehearsal
+            self._lesson, self._exam = lesson, None
+        return lesson.exercise(self.task.name)
+
+    def exam(self) -> Exam | None:
+        """None for an exercise that asks for a script."""
+        exercise = self.exercise()
+        install_recorder()
+        if self._lesson and self._exam is None and isinstance(exercise, Exercise):
+            with self._lesson.blamed():
+                watch(exercise.without)
+            self._exam = Exam(self._lesson, exercise, self.task.solution, self.seed)
+        return self._exam
+
+    def rehearse(self) -> Iterator[None]:
+        """Do ahead all that does not depend on the learner's code, and take a first pass over the rest."""
+        exam = self.exam()
+        yield
+        if exam is None:
+            return
+        for index in range(len(exam.cases)):
+            exam.answer(index)
+            yield
+        call = exam.mark(exam.reference, 0).call
+        yield
+        self._illustrate(Stage(""), exam, (call,))
+        yield
+        if exam.exercise.draw_picture:
+            canvas.make_ready()
+
+    def check(self, source: Source, *, images: bool = False) -> tuple[Outcome, dict[str, Any]]:
+        """The outcome, and the variables that the console starts from."""
+        without_keyboard(source.filename)
+        stage = Stage(source.filename, images=images)
+        untouched = _same_code(source.code, self.task.starter)
+        if untouched and _GAP.search(source.code):
+            message = "This is still the starter. Put your own code in place of each `...`, then run it again."
+            return Outcome(Verdict("untouched", message)), {}
+        variables: dict[str, Any] = {}
+        try:
+            with stage.quiet():
+                exam = self.exam()
+            with stage.watching():
+                with recording() as record:
+                    variables = stage.run_file(source)
+                gallery.show_open()
+                if stage.error:
+                    where = f" on line {stage.error.line}" if stage.error.line else ""
+                    message = f"Your code stopped with an error{where}."
+                    verdict = Verdict("failed", message, mistake=stage.error.type, seed=self.seed)
+                elif exam:
+                    verdict = self._grade_function(stage, exam, variables, source.code)
+                else:
+                    axes = [ax for figure in stage.figures for ax in figure.axes]
+                    verdict = self._grade_script(stage, ScriptRun(variables, record, axes))
+        except LessonFault as fault:
+            stage.error = None
+            return stage.outcome(
+                lesson_fault(f"{self.task.lesson.path}:{fault.line or 1}: {fault}", self.seed)
+            ), variables
+        if untouched and not verdict.passed:
+            message = f"This is the code as you got it, and it is yours to change. {verdict.message}"
+            verdict = replace(verdict, status="untouched", message=message, mistake="")
+        return stage.outcome(verdict), variables
+
+    def _grade_function(self, stage: Stage, exam: Exam, variables: dict[str, Any], code: str) -> Verdict:
+        with exam.lesson.blamed():
+            result = grade(exam, variables, code)
+        if result.calls:
+            call = result.calls[0]
+            with suppress(Exception):  # they may have closed or replaced `sys.stdout`
+                print(call.output, end="")
+            if call.error and not call.banned:
+                stage.fail(call.error)
+            for figure in call.figures:
+                stage.show(figure)
+            self._illustrate(stage, exam, result.calls)
+            if not result.verdict.passed:
+                variables.update(zip(exam.parameters, call.given, strict=False))
+        return result.verdict
+
+    def _grade_script(self, stage: Stage, run: ScriptRun) -> Verdict:
+        exercise = self.exercise()
+        try:
+            with stage.quiet():
+                for judge in exercise.judges:
+                    judge(run)
+        except Wrong as wrong:
+            return Verdict("failed", str(wrong), mistake=str(wrong), seed=self.seed)
+        except Exception as error:
+            # The judge is to blame unless it copes with the solution.
+            if stage.filename == "<solution>" or not self._solution_passes():
+                raise LessonFault(repr(error), self._lesson and self._lesson.line_of(error)) from error
+            message = (
+                "One of your variables does not hold the kind of value that the task describes. Read it once more."
+            )
+            return Verdict("failed", message, mistake="wrong kind of result", seed=self.seed)
+        return Verdict("passed", "Your script does all that the task asks.", seed=self.seed)
+
+    def _solution_passes(self) -> bool:
+        with Stage("").quiet():
+            verdict = self.check(Source(self.task.solution, "<solution>"))[0].verdict
+        return bool(verdict and verdict.passed)
+
+    def _illustrate(self, stage: Stage, exam: Exam, calls: tuple[Call, ...]) -> None:
+        """Draw the first of these calls that can be drawn. A wrong result may well not be."""
+        draw = exam.exercise.draw_picture
+        for call in calls if draw else ():
+            with suppress(Exception), stage.quiet():
+                drawable = not (call.error or call.banned) and same_form(call.expected, call.result)
+                if draw and drawable and (figure := canvas.paint(draw, *call.given, call.result)):
+                    stage.show(figure, first=True)
+                    return
+
+
+def _same_code(one: str, other: str) -> bool:
+    """Apart from comments and spacing."""
+    if one.strip() == other.strip():
+        return True
+    try:
+        with warnings.catch_warnings(action="ignore"):
+            return len(one) < 2 * len(other) + 500 and ast.dump(ast.parse(one)) == ast.dump(ast.parse(other))
+    except (SyntaxError, ValueError, RecursionError):
+        return False

@@ -1,0 +1,116 @@
+"""The process that starts workers, and sees to it that none outlives the tutor."""
+
+import os
+import select
+import signal
+import socket
+import time
+from contextlib import suppress
+
+from tutor.runner.wire import NUMBER
+
+# SIGTERM first lets joblib's helpers remove their files from shared memory.
+_GRACE_SECONDS = 1.0
+_DESCRIPTORS = 6
+
+
+class Parent:
+    def __init__(self, control: socket.socket, command: list[str] | None) -> None:
+        """With a `command`, each worker is a new program instead of a copy of this one."""
+        self._control, self._command = control, command
+        self._lifelines: dict[int, socket.socket] = {}
+        self._ending: dict[int, float] = {}
+        self._woken, self._wake = socket.socketpair()
+        self._wake.setblocking(False)
+
+    def serve(self) -> tuple[int, int] | None:
+        """Returns None when the tutor has gone. In a new worker it returns that worker's channel and crash pipe."""
+        signal.set_wakeup_fd(self._wake.fileno())
+        for number in (signal.SIGCHLD, signal.SIGTERM, signal.SIGHUP):
+            signal.signal(number, lambda *_: None)
+        serving = True
+        while serving or self._lifelines or self._ending:
+            running = {line: pid for pid, line in self._lifelines.items() if pid not in self._ending}
+            watched = [self._woken, *running, *([self._control] if serving else [])]
+            ready = select.select(watched, [], [], 0.05 if self._ending else None)[0]
+            if self._woken in ready and set(self._woken.recv(256)) - {signal.SIGCHLD}:
+                serving = False
+            if serving and self._control in ready:
+                try:
+                    request, descriptors, _, _ = socket.recv_fds(self._control, 1, _DESCRIPTORS)
+                except ConnectionError:
+                    request = b""
+                serving = bool(request)
+                if request and (ends := self._start(*descriptors)):
+                    return ends
+            for lifeline, pid in running.items():
+                if lifeline in ready or not serving:
+                    self._end(pid)
+            self._reap()
+        return None
+
+    def _start(self, lifeline_fd: int, channel: int, last_words: int, *streams: int) -> tuple[int, int] | None:
+        lifeline = socket.socket(fileno=lifeline_fd)
+        pid = None
+        if not select.select([lifeline], [], [], 0)[0]:  # else it was given up while the libraries loaded
+            with suppress(BlockingIOError, MemoryError):
+                pid = os.fork()
+        if pid == 0:
+            self._become_worker(lifeline, streams)
+            if self._command:
+                for descriptor in (channel, last_words):
+                    os.set_inheritable(descriptor, True)
+                os.execv(self._command[0], [*self._command, str(channel), str(last_words)])
+            return channel, last_words
+        for descriptor in (channel, last_words, *streams):
+            os.close(descriptor)
+        if pid is None:
+            lifeline.close()
+            return None
+        with suppress(OSError):  # both sides set the group, so that it exists whichever runs first
+            os.setpgid(pid, pid)
+        self._lifelines[pid] = lifeline
+        _tell(lifeline, pid)
+        return None
+
+    def _become_worker(self, lifeline: socket.socket, streams: tuple[int, ...]) -> None:
+        os.setpgid(0, 0)
+        signal.set_wakeup_fd(-1)
+        for number in (signal.SIGCHLD, signal.SIGTERM, signal.SIGHUP):
+            signal.signal(number, signal.SIG_DFL)
+        for end in (self._control, self._woken, self._wake, lifeline, *self._lifelines.values()):
+            end.close()
+        for standard, descriptor in enumerate(streams):
+            os.dup2(descriptor, standard)
+            os.close(descriptor)
+
+    def _end(self, pid: int) -> None:
+        if pid not in self._ending:
+            self._ending[pid] = time.monotonic() + _GRACE_SECONDS
+            _signal(pid, signal.SIGTERM)
+
+    def _reap(self) -> None:
+        for pid in list(self._lifelines):
+            ended, status = os.waitpid(pid, os.WNOHANG)
+            if ended:
+                with self._lifelines.pop(pid) as lifeline:
+                    _tell(lifeline, os.waitstatus_to_exitcode(status))
+                self._end(pid)  # whatever it left running
+        for pid, deadline in list(self._ending.items()):
+            overdue = time.monotonic() > deadline
+            if (not _signal(pid, signal.SIGKILL if overdue else 0) or overdue) and pid not in self._lifelines:
+                del self._ending[pid]
+
+
+def _tell(lifeline: socket.socket, number: int) -> None:
+    with suppress(ConnectionError):
+        lifeline.sendall(NUMBER.pack(number))
+
+
+def _signal(group: int, number: int) -> bool:
+    """Whether the group still exists."""
+    try:
+        os.killpg(group, number)
+    except (ProcessLookupError, PermissionError):
+        return False
+    return True

@@ -1,0 +1,122 @@
+"""A worker's life: wait for a job, do it, answer."""
+
+from __future__ import annotations
+
+import os
+import select
+import signal
+import socket
+import sys
+import time
+from contextlib import suppress
+from dataclasses import replace
+from typing import TYPE_CHECKING, assert_never
+
+from tutor.runner import jobs, wire
+from tutor.runner.outcome import Outcome
+from tutor.worker import exploring, guards
+from tutor.worker.scripts import run_example, run_script
+from tutor.worker.stage import Stage, fresh_randomness, open_streams
+
+if TYPE_CHECKING:
+    from tutor.worker.checking import Checker
+
+
+def serve(channel_fd: int, last_words_fd: int, *, warm: bool) -> None:
+    for descriptor in (channel_fd, last_words_fd):
+        os.set_inheritable(descriptor, False)
+    signal.signal(signal.SIGINT, signal.default_int_handler)
+    guards.leave_last_words(last_words_fd)
+    fresh_randomness()
+    streams = open_streams()
+    channel = socket.socket(fileno=channel_fd)
+    worker, pid = _Worker(channel, warm), os.getpid()
+    while True:
+        try:
+            job, folder, limits = wire.receive(channel)
+        except (EOFError, ConnectionError):
+            break
+        with suppress(OSError):  # on a full disk the folder may not exist, and most code does not need it
+            os.chdir(folder)
+        guards.impose(limits)
+        began = time.process_time()
+        if isinstance(job, jobs.Rehearse):
+            worker.rehearse(job.task)
+            continue
+        outcome = worker.do(job)
+        for stream in streams:
+            with suppress(OSError, ValueError):
+                stream.flush()
+        if os.getpid() != pid:  # a copy that the learner's code forked must not answer too
+            break
+        wire.send(channel, replace(outcome, cpu_seconds=time.process_time() - began))
+        if isinstance(job, jobs.RunScript):
+            channel.detach()  # it stays open until Python has shut down, which tells the runner when that is
+            return
+        if guards.left_something_running():
+            break
+    os._exit(0)
+
+
+class _Worker:
+    def __init__(self, channel: socket.socket, warm: bool) -> None:
+        self._channel, self._warm = channel, warm
+        self._variables: dict[str, object] = {"__name__": "__main__"}
+        self._checker: Checker | None = None
+
+    def rehearse(self, task: jobs.Task | None) -> None:
+        """Work ahead in small stages, and give way as soon as the real job comes."""
+        with suppress(Exception), Stage("").quiet():  # a fault will come up again in the job, which reports it
+            if task:
+                for _ in self._checker_of(task, None).rehearse():
+                    if self._job_is_waiting():
+                        return
+            elif self._warm and not self._job_is_waiting():
+                from tutor.worker.warming import draw_something
+
+                draw_something()
+
+    def do(self, job: jobs.Job) -> Outcome:
+        match job:
+            case jobs.Check():
+                outcome, self._variables = self._checker_of(job.task, job.seed).check(job.source, images=job.images)
+                return outcome
+            case jobs.Run():
+                outcome, self._variables = run_example(job)
+                return outcome
+            case jobs.RunScript():
+                return run_script(job, self._send_now)
+            case jobs.Play():
+                from tutor.worker.playing import play
+
+                return play(job)
+            case jobs.Audit():
+                from tutor.worker.auditing import audit
+
+                return Outcome(findings=tuple(audit(job)))
+            case jobs.Evaluate():
+                return exploring.evaluate(job.code, self._variables)
+            case jobs.ListVariables():
+                return Outcome(variables=exploring.list_variables(self._variables))
+            case jobs.LookUp():
+                return Outcome(output=exploring.look_up(job.code, job.name, self._variables))
+            case jobs.Complete():
+                return Outcome(completions=exploring.complete(job.code, job.name, self._variables))
+            case _:
+                assert_never(job)
+
+    def _checker_of(self, task: jobs.Task, seed: int | None) -> Checker:
+        from tutor.worker.checking import Checker
+
+        if self._checker is None or not self._checker.serves(task, seed):
+            self._checker = Checker(task, seed)
+        return self._checker
+
+    def _job_is_waiting(self) -> bool:
+        return bool(select.select([self._channel], [], [], 0)[0])
+
+    def _send_now(self, event: object) -> None:
+        for stream in (sys.stdout, sys.stderr):
+            stream.flush()
+        wire.send(self._channel, event)
+        wire.receive(self._channel)

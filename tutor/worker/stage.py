@@ -1,0 +1,161 @@
+"""Where a learner's code runs: it collects the figures, the warnings and the error."""
+
+from __future__ import annotations
+
+import io
+import linecache
+import os
+import random
+import sys
+import warnings
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, redirect_stderr, redirect_stdout
+from pathlib import Path
+from types import ModuleType
+from typing import TYPE_CHECKING, Any, TextIO
+
+from tutor.plots import gallery
+from tutor.runner.jobs import Source
+from tutor.runner.limits import FIGURES_KEPT
+from tutor.runner.outcome import Outcome, Verdict
+from tutor.runner.problem import Problem
+from tutor.text import count
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
+    from tutor.plots.scene import Scene
+
+_WARNINGS_KEPT = 10
+
+
+class Stage:
+    def __init__(self, filename: str, *, images: bool = False, send: Callable[[object], None] | None = None) -> None:
+        """With `send`, plots and warnings leave as they happen instead of being collected."""
+        self.filename = filename
+        self.error: Problem | None = None
+        self.notes: list[str] = []
+        self._exit_status = 0
+        self.figures: list[Figure] = []
+        self._wants_images, self._send = images, send
+        self._plots: list[Scene] = []
+        self._images: list[bytes] = []
+        self._figures_left_out = 0
+        self._warnings: dict[tuple[type[Warning], int | None], Problem] = {}
+
+    @contextmanager
+    def watching(self) -> Iterator[None]:
+        with warnings.catch_warnings(), gallery.showing(self.show):
+            warnings.showwarning = self._warn
+            yield
+
+    @contextmanager
+    def quiet(self) -> Iterator[None]:
+        """For the lesson's own code, whose output and warnings are not the learner's."""
+        with warnings.catch_warnings(action="ignore"), redirect_stdout(io.StringIO()), redirect_stderr(io.StringIO()):
+            yield
+
+    def run_file(self, source: Source) -> dict[str, Any]:
+        """Run the source as the main module, and give its variables."""
+        module = ModuleType("__main__")
+        module.__file__ = source.filename
+        sys.modules["__main__"] = module
+        remember(source)
+        with self.catching():
+            exec(compile(source.code, source.filename, "exec", dont_inherit=True), vars(module))
+        return vars(module)
+
+    @contextmanager
+    def catching(self) -> Iterator[None]:
+        try:
+            yield
+        except BaseException as error:
+            if not (isinstance(error, SystemExit) and not error.code):
+                self.fail(error)
+
+    def fail(self, error: BaseException) -> None:
+        from tutor.explain import explain_error
+
+        with self.quiet():
+            self.error = explain_error(error, self.filename)
+        code = error.code if isinstance(error, SystemExit) else 130 if isinstance(error, KeyboardInterrupt) else 1
+        self._exit_status = code if isinstance(code, int) else 1
+
+    def show(self, figure: Figure, *, first: bool = False) -> None:
+        from tutor.plots.capture import capture
+
+        if not (figure.axes or figure.texts or figure.images):
+            return
+        if self._send:
+            self._send(capture(figure))
+        elif len(self._plots) >= FIGURES_KEPT and not first:
+            self._figures_left_out += 1
+        else:
+            self.figures.append(figure)
+            self._plots.insert(0 if first else len(self._plots), capture(figure))
+            if self._wants_images:
+                png = io.BytesIO()
+                figure.savefig(png, format="png", dpi=90, bbox_inches="tight")
+                self._images.append(png.getvalue())
+
+    def outcome(self, verdict: Verdict | None = None) -> Outcome:
+        notes = list(self.notes)
+        if self._figures_left_out:
+            notes.append(
+                f"The first {FIGURES_KEPT} figures are shown, and {count(self._figures_left_out, 'other')} left out."
+            )
+        return Outcome(
+            verdict,
+            plots=tuple(self._plots),
+            images=tuple(self._images),
+            error=self.error,
+            warnings=() if self._send else tuple(self._warnings.values()),
+            notes=tuple(notes),
+            exit_status=self._exit_status,
+        )
+
+    def _warn(self, message: Warning | str, category: type[Warning], *_: Any, **__: Any) -> None:
+        from tutor.explain import explain_warning
+
+        if len(self._warnings) >= _WARNINGS_KEPT:
+            return
+        warning = message if isinstance(message, Warning) else category(message)
+        problem = explain_warning(warning, sys._getframe(1), self.filename)
+        if problem and (category, problem.line) not in self._warnings:
+            self._warnings[category, problem.line] = problem
+            if self._send:
+                self._send(problem)
+
+
+def remember(source: Source) -> None:
+    """Let tracebacks quote the code that ran, whatever is on disk by now."""
+    lines = io.StringIO(source.code, newline=None).readlines()
+    linecache.cache[source.filename] = (len(source.code), None, lines, source.filename)
+
+
+def without_keyboard(filename: str) -> None:
+    """Set the scene for code that runs inside the tutor, not as a script in a shell."""
+    sys.argv = [filename]
+    sys.path.append(str(Path(filename).parent))  # last, so that their `numpy.py` hides nothing
+    sys.breakpointhook = lambda *_, **__: print(
+        f"[breakpoint() on line {sys._getframe(1).f_lineno} was skipped: there is no keyboard here. "
+        "Print the values, or open the console after the run.]"
+    )
+
+
+def fresh_randomness() -> None:
+    """Forked workers would otherwise all draw the same numbers."""
+    random.seed()
+    if numpy_random := sys.modules.get("numpy.random"):
+        numpy_random.seed()
+
+
+def open_streams() -> tuple[TextIO, TextIO]:
+    """Line by line, so that what was printed survives a worker that is killed."""
+    sys.stdin = open(0, encoding="utf-8", closefd=False)  # noqa: SIM115
+    encoding = "ascii" if os.environ.get("TUTOR_ASCII") == "1" and os.isatty(1) else "utf-8"
+    sys.stdout, sys.stderr = (
+        open(descriptor, "w", 1, encoding, "backslashreplace", closefd=False)  # noqa: SIM115, PTH123
+        for descriptor in (1, 2)
+    )
+    return sys.stdout, sys.stderr

@@ -1,0 +1,48 @@
+"""Paying for imports and first calls before a learner is waiting."""
+
+import gc
+import importlib
+from contextlib import suppress
+
+_SCIKIT_LEARN = (
+    "cluster compose datasets decomposition dummy ensemble impute inspection linear_model metrics model_selection "
+    "naive_bayes neighbors neural_network pipeline preprocessing semi_supervised svm tree feature_extraction.text"
+)
+
+
+def load_libraries() -> None:
+    # A broken library is reported by the run that imports it, where the learner can see the error.
+    with suppress(Exception):
+        for name in ("tutor.worker.serving", "tutor.worker.checking", "tutor.explain", "tutor.kit", "pandas"):
+            importlib.import_module(name)
+        for name in _SCIKIT_LEARN.split():
+            importlib.import_module(f"sklearn.{name}")
+        from tutor.method import install_recorder
+
+        install_recorder()
+        _fit_something()
+        draw_something()
+    gc.collect()
+    gc.freeze()  # the collector would otherwise write to, and so copy, every page that workers share
+
+
+def draw_something() -> None:
+    import matplotlib.pyplot as plt
+
+    from tutor.plots.capture import capture
+
+    figure, ax = plt.subplots()
+    ax.scatter([0, 1], [0, 1], label="points")
+    ax.plot([0, 1], [1, 0], label="line")
+    ax.legend()
+    capture(figure)
+    plt.close(figure)
+
+
+def _fit_something() -> None:
+    from sklearn.linear_model import LinearRegression
+    from sklearn.neighbors import KNeighborsClassifier
+
+    X, y = [[0.0], [1.0], [2.0]], [0, 1, 1]
+    for model in (LinearRegression(), KNeighborsClassifier(1)):
+        model.fit(X, y).score(X, y)
