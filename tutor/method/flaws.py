@@ -1,0 +1,167 @@
+"""Remarks on a script's method. Each needs positive evidence, since a false alarm is worse than a miss."""
+
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import dataclass
+from enum import StrEnum
+
+import numpy as np
+
+from tutor.method.calls import Call
+from tutor.method.overlap import Overlap, surely_within, was_split_off
+from tutor.method.record import Record
+from tutor.method.rows import Indices, contains
+from tutor.text import count
+
+_TURNS = 3
+"""How many turns of a loop are examined. Its later turns have the same method."""
+
+
+class Flaw(StrEnum):
+    FITTED_BEFORE_SPLIT = "fitted before the split"
+    FITTED_BEFORE_VALIDATION = "fitted before cross-validation"
+    REFITTED_ON_TEST = "refitted on test rows"
+    TESTED_ON_SEEN_ROWS = "tested on seen rows"
+    TRAINING_SCORE_ONLY = "training score only"
+
+
+@dataclass(frozen=True)
+class Remark:
+    flaw: Flaw
+    line: int | None
+    """The line to change."""
+    text: str
+
+
+def notes(record: Record) -> list[str]:
+    """What to tell the learner about a script's method, in the order of its lines. Empty if it looks sound."""
+    return [remark.text for remark in remarks(record)]
+
+
+def leaks(record: Record) -> list[str]:
+    """The notes that say that held-out rows reached a fit."""
+    return [remark.text for remark in remarks(record) if remark.flaw is not Flaw.TRAINING_SCORE_ONLY]
+
+
+def remarks(record: Record) -> list[Remark]:
+    """The notes, with their kinds: one for each line at fault."""
+    tests = _first_turns([test for test in record.tests if not test.in_fold])
+    found = [remark for call in _first_turns(record.validations) for remark in _before_validation(call)]
+    for test in tests:
+        if test.fit and record.overlap(test) in {Overlap.NONE, Overlap.SOME}:
+            found += _transformer_leaks(test, test.fit)
+    seen = list(_tested_on_seen_rows(record, tests))
+    found += seen or _training_score_only(record, tests)
+    by_line = {remark.line: remark for remark in reversed(found)}
+    return sorted(by_line.values(), key=lambda remark: remark.line or 0)
+
+
+def _first_turns(calls: list[Call]) -> list[Call]:
+    turns: Counter[object] = Counter()
+    kept = []
+    for call in calls:
+        place = call.name, call.line, call.fit and call.fit.line, call.fit and call.fit.rows == call.rows
+        turns[place] += 1
+        if turns[place] <= _TURNS:
+            kept.append(call)
+    return kept
+
+
+def _preparation(call: Call) -> Iterator[tuple[Call, Call, Indices]]:
+    """Each learning fit that shaped a call's rows, with the transform that applied it and the rows' places there."""
+    for transform, places in call.history():
+        for step in transform.leaves():
+            if step.fit and step.fit.learns and step.fit.method != "partial_fit":
+                yield step.fit, transform, places
+
+
+def _before_validation(validation: Call) -> Iterator[Remark]:
+    if not validation.learns:
+        return
+    for fit, transform, places in _preparation(validation):
+        if fit.given.same_as(transform.given) or surely_within(fit.given.keys, transform.given.keys[places]):
+            yield Remark(
+                Flaw.FITTED_BEFORE_VALIDATION,
+                fit.line,
+                f"Line {fit.line} fits `{fit.name}` before `{validation.name}` on line {validation.line} divides the "
+                "rows into folds. It has already learned from each held-out fold, so the scores can look better than "
+                f"they would on new data. Give `{validation.name}` the untransformed rows and a pipeline, "
+                f"`make_pipeline({fit.name}(...), model)`, so that each fold fits its own.",
+            )
+
+
+def _transformer_leaks(test: Call, model_fit: Call) -> Iterator[Remark]:
+    trained = {fit: (transform, places) for fit, transform, places in _preparation(model_fit)}
+    for fit, transform, places in _preparation(test):
+        if fit in trained:
+            if _saw_both_parts(fit, (transform, places), trained[fit]):
+                yield Remark(
+                    Flaw.FITTED_BEFORE_SPLIT,
+                    fit.line,
+                    f"Line {fit.line} fits `{fit.name}` on {count(fit.rows, 'row')}, including the {test.rows:,} held "
+                    f"out to test the model on line {test.line}. What it learns from them leaks into training, so the "
+                    "score can look better than it would on new data. Split first, call `fit_transform` on the "
+                    "training rows and only `transform` on the test rows. A pipeline does both for you.",
+                )
+            continue
+        first = next((other for other in trained if other.name == fit.name), None)
+        if first and fit.given.same_as(transform.given) and not contains(fit.given.keys, first.given.keys):
+            yield Remark(
+                Flaw.REFITTED_ON_TEST,
+                fit.line,
+                f"Line {fit.line} fits `{fit.name}` again, on the test rows. The model learned from rows prepared by "
+                f"the fit on line {first.line}, so on line {test.line} the same numbers mean something else. Keep that "
+                "first fit, and call only its `transform` on the test rows.",
+            )
+
+
+def _saw_both_parts(fit: Call, tested: tuple[Call, Indices], trained: tuple[Call, Indices]) -> bool:
+    """Whether a transformer's fit had the test rows as well as the training rows, and not just rows equal to them."""
+    if tested[0] is trained[0] and fit.given.same_as(tested[0].given):
+        return len(tested[1]) + len(trained[1]) <= fit.rows
+    test_keys, train_keys = (transform.given.keys[places] for transform, places in (tested, trained))
+    both = np.concatenate([test_keys, train_keys])
+    return contains(fit.given.keys, both) and (len(both) == fit.rows or surely_within(fit.given.keys, test_keys))
+
+
+def _tested_on_seen_rows(record: Record, tests: list[Call]) -> Iterator[Remark]:
+    for test in tests:
+        fit = test.fit
+        if not fit or fit.method == "partial_fit" or test.name.startswith("Dummy"):
+            continue
+        split_off = was_split_off(test, record.splits)
+        if not split_off and (test.scored_on is None or not record.complete):
+            continue
+        overlap = record.overlap(test)
+        if overlap not in {Overlap.WITHIN, Overlap.SOME}:
+            continue
+        # Beside an honest test, a score on seen rows is there for comparison.
+        if not split_off and any(other.fit is fit for other in record.held_out):
+            continue
+        if overlap is Overlap.WITHIN:
+            cause = f"including the {test.rows:,} that line {test.line} then tests it on"
+        else:
+            cause = f"and some of them are among the {test.rows:,} that line {test.line} then tests it on"
+        yield Remark(
+            Flaw.TESTED_ON_SEEN_ROWS,
+            fit.line,
+            f"Line {fit.line} fits `{fit.via or fit.name}` on {count(fit.rows, 'row')}, {cause}. The model has seen "
+            "those answers, so the result says little about new data. Fit on the training rows only, and test on "
+            "the others only.",
+        )
+
+
+def _training_score_only(record: Record, tests: list[Call]) -> list[Remark]:
+    scored = (test for test in tests if test.scored_on is not None and not test.name.startswith("Dummy"))
+    test = next((test for test in scored if record.overlap(test) is Overlap.SAME), None)
+    if not test or not test.fit or not record.complete:
+        return []
+    if record.held_out or any(fit.self_validating for fit in record.fits):
+        return []
+    text = (
+        f"Line {test.scored_on} scores `{test.name}` on the same {count(test.rows, 'row')} that it was fitted on "
+        f"(line {test.fit.line}), and no score uses other rows. That shows how well it fits its training rows, which "
+        "is usually better than it predicts new ones. To measure that, hold rows out with `train_test_split`, or use "
+        "`cross_val_score`."
+    )
+    return [Remark(Flaw.TRAINING_SCORE_ONLY, test.scored_on, text)]

@@ -1,0 +1,64 @@
+"""Acting on a package as more of it is imported, without importing any of it."""
+
+import sys
+from collections.abc import Callable, Sequence
+from importlib.machinery import ModuleSpec
+from types import ModuleType
+from typing import Any
+
+
+class _Finder:
+    """Finds nothing of its own: it has the other finders' loaders report back."""
+
+    def __init__(self) -> None:
+        self.packages: set[str] = set()
+        self.callbacks: list[Callable[[], None]] = []
+        self._depth = 0
+
+    def find_spec(self, name: str, path: Sequence[str] | None, target: ModuleType | None = None) -> ModuleSpec | None:
+        if name.partition(".")[0] not in self.packages:
+            return None
+        for finder in sys.meta_path[sys.meta_path.index(self) + 1 :]:
+            if spec := finder.find_spec(name, path, target):
+                if spec.loader and not isinstance(spec.loader, type):  # a class is the loader of many modules
+                    self._report_from(spec.loader)
+                return spec
+        return None
+
+    def _report_from(self, loader: Any) -> None:
+        execute = loader.exec_module
+
+        def exec_module(module: ModuleType) -> None:
+            vars(loader).pop("exec_module", None)
+            self._depth += 1
+            try:
+                execute(module)
+            finally:
+                self._depth -= 1
+            if not self._depth:  # until the outermost import ends, modules are half made
+                for callback in self.callbacks:
+                    callback()
+
+        loader.exec_module = exec_module
+
+
+_finder = _Finder()
+
+
+def after_imports(package: str, callback: Callable[[], None]) -> None:
+    """Call `callback` after each later import from a top-level package. Asking again changes nothing."""
+    _finder.packages.add(package)
+    if callback not in _finder.callbacks:
+        _finder.callbacks.append(callback)
+    if _finder not in sys.meta_path:
+        sys.meta_path.insert(0, _finder)
+
+
+def loaded(package: str) -> dict[str, ModuleType]:
+    """The imported modules at and below a dotted name."""
+    below = package + "."
+    return {
+        name: module
+        for name, module in sys.modules.copy().items()
+        if (name.startswith(below) or name == package) and isinstance(module, ModuleType)
+    }

@@ -1,0 +1,67 @@
+"""Putting a hook in front of a Python function, in place.
+
+The function keeps its identity and only its code is exchanged. So every alias of it is covered, whenever it was made,
+and pickling and `is` still work; a wrapper bound to the function's name would give neither.
+"""
+
+import inspect
+from collections.abc import Callable
+from functools import cache, partial
+from types import CodeType, FunctionType
+from typing import Any
+
+Function = Callable[..., Any]
+Arguments = tuple[Any, ...]
+Keywords = dict[str, Any]
+Hook = Callable[[Function, Arguments, Keywords], Any]
+"""Takes the original function and a call's arguments, and makes the call."""
+
+_RELAY = """
+def enclosing({cells}):
+    def relay(*args, _tutor_hook, **kwargs):
+        if False: [{cells}]
+        return ({delegate} _tutor_hook(args, kwargs))
+    return relay
+"""
+
+
+def intercept(function: FunctionType, hook: Hook) -> None:
+    """Send every call of `function` through `hook`. Hooks stack, the latest outermost."""
+    code = function.__code__
+    if code.co_flags & (inspect.CO_COROUTINE | inspect.CO_ASYNC_GENERATOR):
+        return
+    original = FunctionType(code, function.__globals__, function.__name__, function.__defaults__, function.__closure__)
+    original.__kwdefaults__ = function.__kwdefaults__
+    original.__qualname__ = function.__qualname__
+    original.__annotations__ = function.__annotations__
+    original.__dict__.update(function.__dict__)
+    function.__dict__.setdefault("__wrapped__", original)  # where `inspect` looks for the signature and the source
+    function.__kwdefaults__ = {**(function.__kwdefaults__ or {}), "_tutor_hook": partial(hook, original)}
+    function.__code__ = _relay(len(code.co_freevars), bool(code.co_flags & inspect.CO_GENERATOR))
+
+
+@cache
+def _relay(cells: int, generator: bool) -> CodeType:
+    """Python lets a function take only code of its own kind, with as many closure cells as it has."""
+    names = [f"cell{number}" for number in range(cells)]
+    source = _RELAY.format(cells=", ".join(names), delegate="yield from" if generator else "")
+    namespace: dict[str, Any] = {}
+    exec(compile(source, __file__, "exec"), namespace)
+    code: CodeType = namespace["enclosing"](*names).__code__
+    return code
+
+
+def function_behind(member: object) -> FunctionType | None:
+    """The Python function that runs when a member of a module or class is called, if there is one."""
+    if type(member) is FunctionType:
+        return member
+    attribute = _HOLDERS.get(type(member).__name__)
+    return function_behind(getattr(member, attribute)) if attribute else None
+
+
+_HOLDERS = {
+    "classmethod": "__func__",
+    "staticmethod": "__func__",
+    "_AvailableIfDescriptor": "fn",  # scikit-learn's methods that exist only with some parameters
+    "_ArrayFunctionDispatcher": "_implementation",  # most of NumPy's functions
+}
