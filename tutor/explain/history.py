@@ -3,7 +3,8 @@
 import ast
 from collections.abc import Iterator
 
-from tutor.explain.incident import Incident, ancestors, name_called
+from tutor.explain.incident import Incident
+from tutor.explain.thing import ancestors, name_called
 
 
 def scope_of(node: ast.AST | None) -> ast.FunctionDef | None:
@@ -54,3 +55,11 @@ def came_through(it: Incident, node: ast.AST | None, *functions: str) -> ast.Cal
     return next(
         (part for part in lineage(it, node) if isinstance(part, ast.Call) and name_called(part) in functions), None
     )
+
+
+def split_part(it: Incident, name: ast.AST | None) -> int | None:
+    """Which of the results of `train_test_split` the name holds: even for training rows, odd for test rows."""
+    made = assignment(it, name)
+    if made and isinstance(name, ast.Name) and name_called(made.value) == "train_test_split":
+        return names_set(made).index(name.id) if len(names_set(made)) > 1 else None
+    return None

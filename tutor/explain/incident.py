@@ -13,7 +13,8 @@ from typing import Any, TypeVar
 from executing import Source
 
 from tutor.explain.peek import peek
-from tutor.explain.values import UNKNOWN, describe, shape_of
+from tutor.explain.thing import Thing, ancestors, name_called
+from tutor.explain.values import UNKNOWN
 
 Node = TypeVar("Node", bound=ast.AST)
 _LONGEST_CODE = 70
@@ -26,42 +27,6 @@ class Stop:
     frame: FrameType
     line: int
     position: FrameType | TracebackType
-
-
-@dataclass(frozen=True, eq=False)
-class Thing:
-    """An expression of the learner's and its value. It prints as code, in backticks."""
-
-    node: ast.AST | None = None
-    code: str = "..."
-    value: Any = UNKNOWN
-
-    def __str__(self) -> str:
-        return f"`{self.code}`"
-
-    def __bool__(self) -> bool:
-        return self.node is not None
-
-    @property
-    def known(self) -> bool:
-        return self.value is not UNKNOWN
-
-    @property
-    def shape(self) -> tuple[int, ...]:
-        """Empty for a single value, and for what has no shape."""
-        return shape_of(self.value) or ()
-
-    @property
-    def atom(self) -> str:
-        """The code, ready for a dot or a bracket to follow."""
-        return f"({self.code})" if isinstance(self.node, ast.BinOp | ast.UnaryOp | ast.Compare) else self.code
-
-    @property
-    def fact(self) -> str:
-        """`x` is a list of 3 items."""
-        if isinstance(self.node, ast.Constant) and self.value is not None:
-            return f"{self} is {'text' if isinstance(self.value, str) else 'a single number'}"
-        return f"{self} is {describe(self.value)}"
 
 
 class Incident:
@@ -151,12 +116,9 @@ class Incident:
     def named(self) -> list[Thing]:
         """Each name in the failing statement that has a value, from left to right."""
         names = sorted(self.within(ast.Name), key=lambda name: (name.lineno, name.col_offset))
-        read = {name.id: name for name in names if isinstance(name.ctx, ast.Load) or name is self._updated}
+        updated = self.statement.target if isinstance(self.statement, ast.AugAssign) else None
+        read = {name.id: name for name in names if isinstance(name.ctx, ast.Load) or name is updated}
         return [thing for thing in map(self.thing, read.values()) if thing.known]
-
-    @property
-    def _updated(self) -> ast.AST | None:
-        return self.statement.target if isinstance(self.statement, ast.AugAssign) else None
 
     @property
     def call(self) -> ast.Call | None:
@@ -166,6 +128,15 @@ class Incident:
     def called(self) -> str:
         """`fit`, where `model.fit(X, y)` failed."""
         return name_called(self.call)
+
+    @property
+    def attribute(self) -> str:
+        """`shape`, where `items.shape` failed."""
+        return self.node.attr if isinstance(self.node, ast.Attribute) else ""
+
+    @property
+    def operator(self) -> ast.AST | None:
+        return self.node.ops[0] if isinstance(self.node, ast.Compare) else getattr(self.node, "op", None)
 
     @cached_property
     def callee(self) -> Thing:
@@ -213,15 +184,18 @@ class Incident:
         """The two sides of the failing operator, or the arguments of the failing call."""
         match self.node:
             case ast.BinOp(left, _, right) | ast.AugAssign(left, _, right) | ast.Compare(left, _, [right, *_]):
-                return [self.thing(left, self.local("self")), self.thing(right, self.local("other"))]
+                sides = [self.local("self"), self.local("other")]
+                if self.thing(right).value is sides[0]:  # the right side's reflected method ran
+                    sides.reverse()
+                return [self.thing(left, sides[0]), self.thing(right, sides[1])]
             case ast.UnaryOp(_, operand):
                 return [self.thing(operand)]
         return [*self.args, *self.keywords.values()]
 
     @cached_property
     def involved(self) -> list[Thing]:
-        """The operands and the owner, as far as their values are known."""
-        return [thing for thing in (*self.operands, self.owner) if thing.known]
+        """The operands, the owner and the index, as far as their values are known."""
+        return [thing for thing in (*self.operands, self.owner, self.index) if thing.known]
 
     @cached_property
     def _entered(self) -> FrameType | None:
@@ -242,13 +216,3 @@ class Incident:
         return any(str(frame.f_globals.get("__name__")).startswith(package) for frame in self.library)
 
 
-def name_called(node: ast.AST | None) -> str:
-    match node:
-        case ast.Call(ast.Name(name) | ast.Attribute(_, name)):
-            return name
-    return ""
-
-
-def ancestors(node: ast.AST | None) -> Iterator[ast.AST]:
-    while node := getattr(node, "parent", None):  # `executing` links each node to its parent
-        yield node

@@ -1,0 +1,41 @@
+import builtins
+import linecache
+import sys
+import warnings
+
+import matplotlib
+import pytest
+
+from tutor.explain import explain_error, explain_warning
+
+FILENAME = "learner.py"
+
+
+def run_script(code, namespace=None):
+    """The problems of a script, in order: its warnings, then its error."""
+    problems = []
+
+    def show(warning, *_):
+        if problem := explain_warning(warning, sys._getframe(1), FILENAME):
+            problems.append(problem)
+
+    linecache.cache[FILENAME] = (len(code), None, code.splitlines(keepends=True), FILENAME)
+    namespace = {} if namespace is None else namespace
+    namespace.update(__name__="__main__", __builtins__=builtins)
+    with warnings.catch_warnings():
+        warnings.simplefilter("always")
+        warnings.showwarning = show
+        try:
+            exec(compile(code, FILENAME, "exec"), namespace)
+        except BaseException as error:
+            problems.append(explain_error(error, FILENAME))
+    return problems
+
+
+@pytest.fixture
+def run(tmp_path, monkeypatch):
+    matplotlib.use("agg")
+    monkeypatch.chdir(tmp_path)
+    yield run_script
+    if pyplot := sys.modules.get("matplotlib.pyplot"):
+        pyplot.close("all")

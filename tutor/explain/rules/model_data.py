@@ -1,0 +1,226 @@
+"""scikit-learn: features and targets of the wrong shape."""
+
+import ast
+import re
+
+import numpy as np
+
+from tutor.explain.estimators import acting_model, features, is_model, model, target
+from tutor.explain.history import assignment, came_through, lineage, names_set, source, split_part
+from tutor.explain.incident import Incident
+from tutor.explain.rule import rule
+from tutor.explain.thing import Thing, first, name_called
+from tutor.explain.values import is_a, is_number, is_sparse, listing, literal, literals, shape_of
+from tutor.text import count
+
+_NOT_A_TABLE = "Expected 2D array|2-dimensional container|at least 1 dimension"
+
+
+def _role(name: str) -> int | None:
+    """The place among the results of `train_test_split` that a name such as `y_test` lays claim to."""
+    name = name.lower()
+    is_target = re.search(r"(^|_)y|y$|label|target", name)
+    if "train" in name or re.search("test|val", name):
+        return 2 * bool(is_target) + ("train" not in name)
+    return None
+
+
+@rule("ValueError IndexError DataConversionWarning")
+def split_order(it: Incident) -> str | None:
+    for node in lineage(it, it.node, 2) if it.inside("sklearn") or "shape" in it.message else []:
+        made = assignment(it, node) if split_part(it, node) is not None else None
+        names = names_set(made) if made else []
+        roles = [_role(name) for name in names]
+        if made and isinstance(made.value, ast.Call) and set(roles) == {0, 1, 2, 3}:
+            given = [len(it.thing(arg).shape) for arg in made.value.args]
+            if roles == [0, 1, 2, 3] and given == [1, 2]:
+                return f"On line {made.lineno}, the target and the features are swapped. The order is `train_test_split(X, y)`: features first."
+            at = next((at for at, name in enumerate(names) if roles[at] != at and name == getattr(node, "id", "")), None)
+            if at is not None and given != [1, 2] and roles != [2, 3, 0, 1]:
+                holds = ("training features", "test features", "training target", "test target")[at]
+                right = ", ".join(names[roles.index(role)] for role in range(4))
+                return f"The names on line {made.lineno} are in the wrong order, so `{names[at]}` really holds the {holds}. `train_test_split` returns `{right}`, in that order."
+    return None
+
+
+@rule("ValueError", _NOT_A_TABLE)
+def predictions_given_to_score(it: Incident) -> str | None:
+    if it.called == "score" and len(features(it).shape) == 1 and any(name_called(source(it, arg.node)) == "predict" for arg in it.args):
+        return "`score` takes the features and the true target, and makes its own predictions: `score(X_test, y_test)`. To compare predictions with the truth, use a metric such as `accuracy_score` or `r2_score`."
+    return None
+
+
+@rule("ValueError", _NOT_A_TABLE + "|y should be a 1d")
+def features_and_target_swapped(it: Incident) -> str | None:
+    X, y = features(it), target(it)
+    if model(it) and len(X.shape) == 1 and len(y.shape) == 2 and X.shape[0] == y.shape[0] and (y.shape[1] > 1 or X.code.lower().startswith("y")):
+        before = "..., " * (model(it) is not it.owner)
+        return f"The arguments are swapped: {X} is flat and {y} is the table. The order is features first, then the target: `{it.called}({before}{y.code}, {X.code})`."
+    return None
+
+
+@rule("ValueError", _NOT_A_TABLE + "|1D data passed")
+def flat_features(it: Incident) -> str | None:
+    X = features(it)
+    if len(X.shape) == 2:
+        steps = getattr(it.local("self", "_call_func_on_transformers", "_validate_output"), "transformers", [])
+        bare = next((step[2] for step in steps if isinstance(step[2], str | int)), None)
+        return None if bare is None else f"The transformer got `{literal(bare)}` as one flat column, but it needs a 2-D table. Put the name in a list: `[{literal(bare)}]`."
+    if not X or isinstance(X.value, dict | str):
+        return None
+    wants = f"`{it.called}` wants a 2-D table, with one row for each example and one column for each feature"
+    if is_number(X.value):
+        return f"{X} is a single number, but {wants}, even for one example. Use double brackets: `{it.called}([[{X.code}]])`."
+    if not X.shape:
+        return None
+    width = getattr(model(it).value, "n_features_in_", 1) if not it.called.startswith("fit") else 1
+    one_row = width > 1 and X.shape[0] == width
+    if is_a(X.value, "Series"):
+        column = source(it, X.node)
+        doubled = isinstance(column, ast.Subscript) and not isinstance(column.slice, ast.Tuple) and not it.thing(column.slice).shape
+        if isinstance(column, ast.Subscript) and doubled and is_a(it.thing(column.value).value, "DataFrame", "NDFrameIndexerBase"):
+            fix = f"Use double brackets to keep a DataFrame: `{it.code(column.value)}[[{it.code(column.slice)}]]`"
+        else:
+            fix = f"Make it a DataFrame with `{X.atom}.to_frame(){'.T' * one_row}`, or select with double brackets"
+        return f"{X} is a flat Series, with shape {X.shape}, but {wants}. {fix}."
+    if isinstance(X.node, ast.List) and (one_row or X.shape == (1,)):
+        return f"{X} is a flat list, but {wants}. For one row, use double brackets: `{it.called}([{X.code}])`."
+    array = X.atom if isinstance(X.value, np.ndarray) else f"np.array({X.code})"
+    fix = f"As one row (a single example), it is `{array}.reshape(1, -1)`" if one_row else f"Make it a column: `{array}.reshape(-1, 1)`"
+    return f"{X} is flat, with shape {X.shape}, but {wants}. {fix}."
+
+
+@rule("ValueError", "Found array with dim")
+def too_many_dimensions(it: Incident) -> str | None:
+    X = features(it)
+    if len(X.shape) < 3:
+        return None
+    start = f"{X} has shape {X.shape}, but a model wants a 2-D table with one row for each example."
+    if isinstance(X.node, ast.List):
+        return f"{start} There is one pair of square brackets too many: remove the outer one."
+    return f"{start} Flatten each example into one row of {np.prod(X.shape[1:])} values: `{X.atom}.reshape(len({X.code}), -1)`."
+
+
+def _half(it: Incident, thing: Thing) -> str | None:
+    parts = (split_part(it, node) for node in lineage(it, source(it, thing.node) if split_part(it, thing.node) is None else thing.node, 0))
+    found = [part for part in parts if part is not None]
+    return ("training", "test")[found[-1] % 2] if found else None
+
+
+@rule("ValueError", "inconsistent numbers of samples|does not match number of samples")
+def unequal_rows(it: Incident) -> str | None:
+    X, y = features(it), target(it)
+    sizes = [int(size) for size in re.findall(r"\d+", it.said(r"(samples: \[.*?\])"))]
+    if not y or not ((X.shape and y.shape) or len(sizes) == 2):
+        return None
+    rows, labels = (X.shape[0], y.shape[0]) if X.shape and y.shape else sizes
+    if rows == labels:
+        return None
+    start = f"{X} has {count(rows, 'row')} and {y} has {labels}, but they need the same number of rows, one target for each example."
+    if X.shape[1:2] == (labels,):
+        fix = ".reshape(-1, 1)" if rows == 1 else ".T"
+        array = X.atom if hasattr(X.value, "shape") else f"np.array({X.code})"
+        return f"{start} {X} lies on its side, with shape {X.shape}: the examples must be rows, not columns. Transpose it with `{array}{fix}`."
+    halves = [_half(it, X), _half(it, y)]
+    if halves[0] != halves[1]:
+        a, b = (f"the {half} rows" if half else "all the rows" for half in halves)
+        return f"{start} {X} comes from {a} and {y} from {b}. Use the same part of the split for both."
+    shorter, longer = (X, y) if rows < labels else (y, X)
+    if (call := came_through(it, shorter.node, "dropna", "drop_duplicates")) and call not in lineage(it, longer.node):
+        return f"{start} `{name_called(call)}` on line {call.lineno} removed rows from {shorter} only. Drop them from the whole table first, then pick features and target."
+    return f"{start} Look for a filter or a slice that was applied to only one of them."
+
+
+@rule("ValueError", "y should be a 1d array|multi-?output|multilabel-indicator")
+def target_with_columns(it: Incident) -> str | None:
+    if is_a(model(it).value, "LabelEncoder") and len(features(it).shape) == 2:
+        return f"`LabelEncoder` encodes one column, the target, but {features(it).fact}. For feature columns, use `OrdinalEncoder` or `OneHotEncoder`."
+    y = target(it)
+    if model(it) and len(y.shape) == 2:
+        return f"The target must be one column, but {y} has shape {y.shape}. Pass a flat list of labels. It needs no one-hot encoding, which `argmax(axis=1)` undoes."
+    return None
+
+
+@rule("TypeError ValueError", "argument: 'y'|requires y to be passed")
+def target_left_out(it: Incident) -> str | None:
+    if model(it) and features(it) and not target(it):
+        given = ", ".join(arg.code for arg in it.args)
+        return f"This model is supervised: it needs the target (the right answers, or labels) as well as the features. Pass both: `{it.called}({given}, y)`."
+    return None
+
+
+@rule("ValueError", r"0 sample\(s\)|0 feature\(s\)|n_samples=0|at least one array or dtype")
+def no_rows(it: Incident) -> str | None:
+    empty = first(it.args, lambda value: 0 in (shape_of(value) or ()))
+    if not empty:
+        return None
+    noun = "columns" if empty.shape[0] else "rows"
+    dropped = came_through(it, empty.node, "dropna")
+    why = f"`dropna` on line {dropped.lineno} may have removed them all: look for a column that is nearly all missing" if dropped else "Check the filter or the slice that made it: nothing matched"
+    return f"{empty} is empty: it has no {noun}, with shape {empty.shape}. {why}."
+
+
+@rule("ValueError", r"X has \d+ features, but")
+def feature_count(it: Incident) -> str | None:
+    X, who = features(it), model(it) or "the model"
+    has, wants = int(it.said(r"X has (\d+)")), int(it.said(r"expecting (\d+)"))
+    start = f"{X} has {count(has, 'column')}, but {who} was trained on {count(wants, 'column')}."
+    if (call := came_through(it, X.node, "fit_transform")) and isinstance(call.func, ast.Attribute):
+        name = it.code(call.func.value)
+        if sum(it.code(other.func) == it.code(call.func) for other in it.everywhere(ast.Call)) > 1:
+            return f"{start} `fit_transform` on line {call.lineno} learned its columns afresh from the new data. Fit once, on the training data, and use `{name}.transform` afterwards."
+    for name, step in it.variables.items():
+        if is_model(step) and step is not model(it).value and getattr(step, "n_features_in_", None) == has and hasattr(step, "transform") and not hasattr(step, "predict"):
+            if not is_a(step, "OneToOneFeatureMixin"):
+                return f"{start} New data needs the same steps as the training data: pass `{name}.transform({X.code})`, or join both in a pipeline."
+    if X.shape == (wants, 1):
+        return f"{start} If these values are one example, make them one row with `reshape(1, -1)`, or `[[a, b, ...]]`."
+    if came_through(it, X.node, "get_dummies"):
+        return f"{start} `get_dummies` makes columns only for the categories that it sees. Use `.reindex(columns=..., fill_value=0)`, or a `OneHotEncoder`."
+    return f"{start} Give it the same features as in `fit`, in the same order."
+
+
+@rule("ValueError", "feature names should match|columns are missing")
+def feature_names(it: Incident) -> str | None:
+    X, trained = features(it), list(getattr(acting_model(it), "feature_names_in_", []))
+    if not is_a(X.value, "DataFrame") or not trained:
+        return None
+    lacks = [name for name in trained if name not in X.value.columns]
+    extra = [name for name in X.value.columns if name not in trained]
+    if not lacks and not extra:
+        return f"{X} has the right columns in a different order from training. Put them in the same order: `{X.atom}[{literal(trained)}]`."
+    faults = [f"lacks {literals(lacks)}"] * bool(lacks) + [f"has the extra {literals(extra)}"] * bool(extra)
+    start = f"A model needs the same columns that it was trained on, but {X} {listing(faults)}."
+    if came_through(it, X.node, "get_dummies"):
+        return f"{start} `get_dummies` makes columns only for the categories that it sees. Line them up with `.reindex(columns=..., fill_value=0)`, or use a `OneHotEncoder`."
+    return f"{start} It was trained on {literals(trained)}."
+
+
+@rule("TypeError", "all input features have string names")
+def mixed_column_names(it: Incident) -> str | None:
+    X = features(it)
+    return f"Some column names of {X} are strings and some are numbers. Make them all text: `{X.code}.columns = {X.code}.columns.astype(str)`."
+
+
+@rule("ValueError TypeError AttributeError")
+def sparse_data(it: Incident) -> str | None:
+    thing = first(it.involved, is_sparse)
+    if (thing and not (it.inside("sklearn") and "parse" not in it.message)) or "Sparse data was passed" in it.message:
+        return (
+            f"{thing or 'The encoded data'} is a sparse matrix, which stores only what is not zero, and this needs an ordinary dense array. "
+            "Convert it with `.toarray()`, or, if it comes from a `OneHotEncoder`, give that `sparse_output=False`."
+        )
+    return None
+
+
+@rule("ValueError AttributeError", "Iterable over raw text|has no attribute 'lower'")
+def one_text_for_vectorizer(it: Incident) -> str | None:
+    X = features(it)
+    if isinstance(X.value, str) and it.inside("sklearn"):
+        return f"A vectorizer takes a list of texts, and {X} is a single string. Put it in a list: `[{X.code}]`."
+    return f"A vectorizer takes a flat list of strings, but {X.fact}. Pass one column of raw text." if it.inside("sklearn") and X.known else None
+
+
+@rule("ValueError", "columns using strings is only supported")
+def columns_by_name_need_a_table(it: Incident) -> str | None:
+    return "Columns are picked by name here, but the data arrives as a NumPy array, which has no names. Pass a DataFrame, with the `ColumnTransformer` as the first step, or pick by position."

@@ -1,0 +1,180 @@
+"""pandas: building and changing tables, and columns of the wrong kind."""
+
+import ast
+
+from tutor.explain.incident import Incident
+from tutor.explain.lookups import table
+from tutor.explain.rule import rule
+from tutor.explain.text_columns import numbers_in_disguise, offending_columns, subject
+from tutor.explain.thing import Thing, ancestors, first, is_called
+from tutor.explain.values import first_text, is_a, is_pandas, listing, literal, literals, shape_of
+from tutor.text import count
+
+_ABOUT_TEXT = (
+    r"to float|string dtype|dtype 'str'|'str'|dtype=str|to numeric|[Uu]nable to parse string|base 10|type str|"
+    r"multiply sequence|no numeric data|concatenate str|dtype->|string and|dtype str|ufunc '\w+' not supported"
+)
+_SUMMARIES = {"corr", "cov", "mean", "median", "std", "var", "sum", "quantile", "skew", "agg"}
+_OF_A_COLUMN = {"unique", "str", "dt", "tolist", "to_list", "name", "between", "argmax", "argmin", "dtype", "cat"}
+
+
+def _assigned(it: Incident) -> Thing:
+    return it.thing(it.statement.value, it.local("value")) if isinstance(it.statement, ast.Assign) else Thing()
+
+
+@rule("AttributeError")
+def table_used_as_array(it: Incident) -> str | None:
+    if it.attribute in ("reshape", "flatten", "ravel") and (is_pandas(it.owner.value) or is_a(it.owner.value, "ExtensionArray")):
+        arguments = ", ".join(it.code(arg) for arg in getattr(next(ancestors(it.node)), "args", []))
+        return (
+            f"{it.owner} is a pandas {type(it.owner.value).__name__}, and `{it.attribute}` belongs to NumPy arrays. "
+            f"Convert it first: `{it.owner.atom}.to_numpy().{it.attribute}({arguments})`."
+        )
+    return None
+
+
+@rule("AttributeError")
+def one_column_first(it: Incident) -> str | None:
+    if is_a(it.owner.value, "DataFrame") and it.attribute in _OF_A_COLUMN and it.owner.shape[1]:
+        example = f"{it.owner.atom}[{literal(it.owner.value.columns[0])}].{it.attribute}{'()' * is_called(it.node)}"
+        return f"`{it.attribute}` works on one column (a Series), but {it.owner.fact}. Pick a column with single brackets first, as in `{example}`."
+    return None
+
+
+@rule("AttributeError")
+def text_method_on_column(it: Incident) -> str | None:
+    if is_a(it.owner.value, "Series", "Index") and it.attribute:
+        if hasattr(str, it.attribute) or it.attribute == "contains":
+            return f"{it.owner} is a whole column, not one string. Reach the text methods through `.str`: `{it.owner.atom}.str.{it.attribute}(...)`."
+        if it.attribute in ("year", "month", "day", "hour", "weekday"):
+            return f"{it.owner} is a whole column, not one date. Reach its parts through `.dt`: `pd.to_datetime({it.owner.code}).dt.{it.attribute}`."
+    return None
+
+
+@rule("AttributeError", r"Can only use \.(dt|str) accessor")
+def accessor_on_wrong_type(it: Incident) -> str | None:
+    if it.attribute == "dt":
+        return f"{it.owner} does not hold dates yet, even if its values look like dates. Convert it with `pd.to_datetime({it.owner.code})`."
+    return f"`.str` is for text, and {it.owner} holds numbers already. Leave out this step, or convert with `{it.owner.atom}.astype(str)`."
+
+
+@rule("TypeError ValueError", _ABOUT_TEXT)
+def text_in_arithmetic(it: Incident) -> str | None:
+    if it.inside("sklearn") or it.inside("matplotlib"):
+        return None
+    for thing in [table(it), *it.involved]:
+        for name, column in offending_columns(it, thing.value)[:1] if is_pandas(thing.value) else []:
+            grouped = is_a(it.owner.value, "GroupBy")
+            if grouped and is_a(thing.value, "DataFrame") and it.called in _SUMMARIES:
+                keys = it.owner.value.keys if isinstance(it.owner.value.keys, list) else [it.owner.value.keys]
+                name, column = next(pair for pair in offending_columns(it, thing.value) if pair[0] not in keys)
+            code = thing.atom if is_a(thing.value, "Series") and not grouped else f"{thing.atom}[{literal(name)}]"
+            if disguise := numbers_in_disguise(it, name, column, code):
+                return disguise
+            start = f"{subject(name)} holds text such as `{literal(first_text(column))}`, and this needs numbers."
+            if is_a(thing.value, "Series"):
+                return f"{start} Pick a numeric column. To count categories, use `.value_counts()`; to turn them into numbers, `.map(...)` or `pd.get_dummies`."
+            if it.called in _SUMMARIES - {"agg"} and not it.args:
+                return f"{start} Keep to the numeric columns with `{it.called}(numeric_only=True)`."
+            return f'{start} Keep only the numeric columns, with `{thing.atom}.select_dtypes("number")`.'
+    return None
+
+
+@rule("TypeError", "Invalid comparison|not supported between")
+def column_compared_with_text(it: Incident) -> str | None:
+    column, text = first(it.operands, is_pandas), first(it.operands, lambda value: isinstance(value, str))
+    return f"{column} holds numbers, but {text} is a string. Write the number without quotes." if column and text and first_text(column.value) is None else None
+
+
+@rule("ValueError", "non-finite values|NaN to integer")
+def missing_to_integer(it: Incident) -> str | None:
+    thing = first(it.involved, lambda value: is_pandas(value) or isinstance(value, float))
+    return (
+        f"{thing or 'The data'} has missing values (NaN), which an integer cannot hold. Fill them with `fillna(...)` "
+        'or drop them with `dropna()` first, or use `astype("Int64")`, which allows gaps.'
+    )
+
+
+@rule("TypeError", "Invalid value .* for dtype")
+def value_does_not_fit_column(it: Incident) -> str | None:
+    dtype = it.said(r"for dtype '?(\w+)")
+    if dtype == "str":
+        return "This column holds text, and pandas will not put a number into it. Make a new column, with `.map({...})` for instance, or convert this one first."
+    wider = "object" if isinstance(_assigned(it).value, str) or "float" in dtype else "float"
+    kind = "integers" if "int" in dtype else f"values of type {dtype}"
+    return f"This column holds {kind}, and the new value does not fit that type. Convert the column first with `.astype({wider})`, or make a new column."
+
+
+@rule("ValueError", "Length of values|multiple columns to the single|Columns must be same length|mismatched columns|equal len keys")
+def new_column_length(it: Incident) -> str | None:
+    frame, given = table(it), _assigned(it)
+    if not frame or not it.index:
+        return None
+    if "mismatched" in it.message:
+        return f"{frame} has {count(frame.shape[1], 'column')}, so a new row needs exactly that many values."
+    if "Length of values" not in it.message:
+        has = count(given.shape[1], "column") if len(given.shape) == 2 else "another size"
+        return f"{given} has {has}, which does not match `[{it.index.code}]`. Name one column on the left for each on the right, or join the tables with `pd.concat([...], axis=1)`."
+    size = it.said(r"values \((\d+)")
+    return (
+        f"{frame} has {count(frame.shape[0], 'row')}, but {given} has {size} values. A new column needs one value for each row, "
+        "so work it out from the same rows, not from a filtered part or a test set."
+    )
+
+
+@rule("ValueError", "Length mismatch|Shape of passed values|columns passed, passed data")
+def column_names_count(it: Incident) -> str | None:
+    has = it.said(r"(?:axis has |passed values is \(\d+, |data had )(\d+)")
+    named = it.said(r"(?:new values have |imply \(\d+, |^(?=\d))(\d+)")
+    if has == named or it.attribute == "index":
+        return "The index has a different length from the data. Give one label for each row."
+    return f"The data has {count(int(has), 'column')}, but you give {count(int(named), 'name')}. Give exactly one name for each column."
+
+
+@rule("ValueError", "same length|does not match index length")
+def columns_of_unequal_length(it: Incident) -> str | None:
+    data = it.arg(0, "data").value if it.called == "DataFrame" else None
+    data = data if isinstance(data, dict) else it.local("data")
+    if it.called != "DataFrame" or not isinstance(data, dict):
+        return None
+    sizes = listing(f"`{literal(name)}` has {len(values)}" for name, values in data.items() if shape_of(values))
+    return f"Every column needs the same number of values, but the lengths differ: {sizes}."
+
+
+@rule("ValueError", "using all scalar values")
+def table_of_single_values(it: Incident) -> str | None:
+    return f"Each column needs a list of values, and these are single values. For a table of one row, put the dictionary in a list: `pd.DataFrame([{it.arg(0).code}])`."
+
+
+@rule("AttributeError TypeError KeyError ValueError")
+def bunch_used_as_table(it: Incident) -> str | None:
+    bunch = first([it.owner, *it.args], lambda value: is_a(value, "Bunch"))
+    if not bunch or not {"data", "target"} <= bunch.value.keys() or (bunch is it.owner and it.call):
+        return None
+    return (
+        f"{bunch} is a Bunch: a bundle with {literals(bunch.value)} in it, not a table. The features are `{bunch.code}.data` "
+        f"and the target is `{bunch.code}.target`. For a DataFrame, load it with `as_frame=True` and take `.frame`."
+    )
+
+
+@rule("ChainedAssignmentError")
+def chained_assignment(it: Incident) -> str | None:
+    start = "Nothing was changed: the first square brackets make a copy, and only that copy got the new values."
+    match it.statement:
+        case ast.Expr(ast.Call(ast.Attribute(column, method), args)):
+            given = ", ".join(map(it.code, args))
+            return f"{start} Drop `inplace=True` and assign the result: `{it.code(column)} = {it.code(column)}.{method}({given})`."
+        case ast.Assign([ast.Subscript(ast.Subscript(frame, a) | ast.Attribute(ast.Subscript(frame, a)), b)], value):
+            rows, column = (b, a) if isinstance(it.thing(a).value, str) else (a, b)
+            return f"{start} Pick rows and column in one step: `{it.code(frame).removesuffix('.loc').removesuffix('.iloc')}.loc[{it.code(rows)}, {it.code(column)}] = {it.code(value)}`."
+    return f"{start} Pick rows and column in one step, with `.loc[rows, column] = value`."
+
+
+@rule("UserWarning", "created via a new attribute")
+def column_set_with_a_dot(it: Incident) -> str | None:
+    return f'A dot cannot create a column, so none was added. Use square brackets: `{it.owner.code}["{it.attribute}"] = ...`.'
+
+
+@rule("UserWarning", "Boolean Series key will be reindexed")
+def filters_in_a_row(it: Incident) -> str | None:
+    return "The second condition was built from the whole table but is applied to a filtered part. Join the conditions in one filter: `table[(first) & (second)]`."
