@@ -99,7 +99,7 @@ class Call:
         own arithmetic. Only a pandas index tells equal rows apart, so give a judge data whose rows all differ.
         """
         whole = read_rows(table)
-        stages = [(self, np.arange(self.rows)), *self.history()]
+        stages = self.stages()
         found = np.full(self.rows, -1)
         for call, places in stages:
             found = np.where(found < 0, locate_rows(call.given, whole)[places], found)
@@ -108,6 +108,10 @@ class Call:
                 if (by_columns := locate_by_columns(call.given, whole)) is not None:
                     return by_columns[places]
         return found
+
+    def stages(self) -> list[tuple["Call", Indices]]:
+        """This call and then its `history`: every form that these rows have had."""
+        return [(self, np.arange(self.rows)), *self.history()]
 
     def history(self) -> Iterator[tuple["Call", Indices]]:
         """The transforms that these rows went through, latest first, each with the rows' places in its input."""

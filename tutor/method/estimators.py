@@ -1,6 +1,5 @@
 """What kind of thing an estimator is. Classes are known by name, so that nothing here imports scikit-learn."""
 
-from functools import lru_cache
 from typing import Any
 
 from tutor.method.calls import Role
@@ -35,9 +34,8 @@ _LEARN_ONLY_LAYOUT = {
 }
 
 
-@lru_cache(maxsize=256)
-def role_of(kind: type) -> Role:
-    bases = {base.__name__ for base in kind.__mro__}
+def role_of(estimator: object) -> Role:
+    bases = {base.__name__ for base in type(estimator).__mro__}
     return next((role for role, names in _ROLES.items() if names & bases), Role.OTHER)
 
 
@@ -57,7 +55,7 @@ def validates_itself(estimator: Any) -> bool:
 
 def is_supervised(estimator: Any) -> bool:
     """Whether it is a classifier or a regressor, or a pipeline or a search that ends in one."""
-    role = role_of(type(estimator))
+    role = role_of(estimator)
     if role is Role.VALIDATION:
         return is_supervised(estimator.estimator)
     if role is Role.PIPELINE and getattr(estimator, "steps", None):

@@ -7,10 +7,10 @@ from enum import StrEnum
 
 import numpy as np
 
-from tutor.method.calls import Call
-from tutor.method.overlap import Overlap, surely_within, was_split_off
+from tutor.method.calls import TESTS, Call, Role
+from tutor.method.overlap import Overlap, came_from, surely_within, was_split_off
 from tutor.method.record import Record
-from tutor.method.rows import Indices, contains
+from tutor.method.rows import Indices, contains, locate
 from tutor.text import count
 
 _TURNS = 3
@@ -50,8 +50,10 @@ def remarks(record: Record) -> list[Remark]:
     for test in tests:
         if test.fit and record.overlap(test) in {Overlap.NONE, Overlap.SOME}:
             found += _transformer_leaks(test, test.fit)
-    seen = list(_tested_on_seen_rows(record, tests))
-    found += seen or _training_score_only(record, tests)
+    held_out = record.held_out
+    found += _tested_on_seen_rows(record, tests, held_out)
+    if not held_out and all(remark.flaw is not Flaw.TESTED_ON_SEEN_ROWS for remark in found):
+        found += _training_score_only(record, tests)
     by_line = {remark.line: remark for remark in reversed(found)}
     return sorted(by_line.values(), key=lambda remark: remark.line or 0)
 
@@ -91,18 +93,20 @@ def _before_validation(validation: Call) -> Iterator[Remark]:
 
 
 def _transformer_leaks(test: Call, model_fit: Call) -> Iterator[Remark]:
-    trained = {fit: (transform, places) for fit, transform, places in _preparation(model_fit)}
-    for fit, transform, places in _preparation(test):
+    trained, tested = ({fit: (by, places) for fit, by, places in _preparation(call)} for call in (model_fit, test))
+    for fit, (transform, _) in (trained | tested).items():
+        test_part = tested.get(fit) or _left_unchanged(transform, test)
+        train_part = trained.get(fit) or _left_unchanged(transform, model_fit)
+        if test_part and train_part and _saw_both_parts(fit, test_part, train_part):
+            yield Remark(
+                Flaw.FITTED_BEFORE_SPLIT,
+                fit.line,
+                f"Line {fit.line} fits `{fit.name}` on {count(fit.rows, 'row')}, including the {test.rows:,} held "
+                f"out to test the model on line {test.line}. What it learns from them leaks into training, so the "
+                "score can look better than it would on new data. Split first, call `fit_transform` on the "
+                "training rows and only `transform` on the test rows. A pipeline does both for you.",
+            )
         if fit in trained:
-            if _saw_both_parts(fit, (transform, places), trained[fit]):
-                yield Remark(
-                    Flaw.FITTED_BEFORE_SPLIT,
-                    fit.line,
-                    f"Line {fit.line} fits `{fit.name}` on {count(fit.rows, 'row')}, including the {test.rows:,} held "
-                    f"out to test the model on line {test.line}. What it learns from them leaks into training, so the "
-                    "score can look better than it would on new data. Split first, call `fit_transform` on the "
-                    "training rows and only `transform` on the test rows. A pipeline does both for you.",
-                )
             continue
         first = next((other for other in trained if other.name == fit.name), None)
         if first and fit.given.same_as(transform.given) and not contains(fit.given.keys, first.given.keys):
@@ -115,6 +119,14 @@ def _transformer_leaks(test: Call, model_fit: Call) -> Iterator[Remark]:
             )
 
 
+def _left_unchanged(transform: Call, call: Call) -> tuple[Call, Indices] | None:
+    """Where a call's rows are in a transform's output, as rows with no gaps are in an imputer's."""
+    for stage, places in call.stages():
+        if transform.output and contains(transform.output.keys, keys := stage.given.keys[places]):
+            return transform, locate(keys, transform.output.keys)
+    return None
+
+
 def _saw_both_parts(fit: Call, tested: tuple[Call, Indices], trained: tuple[Call, Indices]) -> bool:
     """Whether a transformer's fit had the test rows as well as the training rows, and not just rows equal to them."""
     if tested[0] is trained[0] and fit.given.same_as(tested[0].given):
@@ -124,7 +136,7 @@ def _saw_both_parts(fit: Call, tested: tuple[Call, Indices], trained: tuple[Call
     return contains(fit.given.keys, both) and (len(both) == fit.rows or surely_within(fit.given.keys, test_keys))
 
 
-def _tested_on_seen_rows(record: Record, tests: list[Call]) -> Iterator[Remark]:
+def _tested_on_seen_rows(record: Record, tests: list[Call], held_out: list[Call]) -> Iterator[Remark]:
     for test in tests:
         fit = test.fit
         if not fit or fit.method == "partial_fit" or test.name.startswith("Dummy"):
@@ -136,7 +148,9 @@ def _tested_on_seen_rows(record: Record, tests: list[Call]) -> Iterator[Remark]:
         if overlap not in {Overlap.WITHIN, Overlap.SOME}:
             continue
         # Beside an honest test, a score on seen rows is there for comparison.
-        if not split_off and any(other.fit is fit for other in record.held_out):
+        if not split_off and any(other.fit is fit for other in held_out):
+            continue
+        if test.scored_on is None and held_out:  # a final model's predictions, after the judging is done
             continue
         if overlap is Overlap.WITHIN:
             cause = f"including the {test.rows:,} that line {test.line} then tests it on"
@@ -154,14 +168,29 @@ def _tested_on_seen_rows(record: Record, tests: list[Call]) -> Iterator[Remark]:
 def _training_score_only(record: Record, tests: list[Call]) -> list[Remark]:
     scored = (test for test in tests if test.scored_on is not None and not test.name.startswith("Dummy"))
     test = next((test for test in scored if record.overlap(test) is Overlap.SAME), None)
-    if not test or not test.fit or not record.complete:
+    if not test or not (fit := test.fit) or _may_have_held_out(record, fit):
         return []
-    if record.held_out or any(fit.self_validating for fit in record.fits):
-        return []
+    if any(came_from(fit, split.test) for split in record.splits):
+        text = (
+            f"Line {fit.line} fits `{fit.name}` on the {count(fit.rows, 'test row')}, and line {test.scored_on} scores "
+            "it on those same rows. The model has seen those answers, so the score says little about new data. Call "
+            "`fit` on the training rows only."
+        )
+        return [Remark(Flaw.TESTED_ON_SEEN_ROWS, fit.line, text)]
     text = (
         f"Line {test.scored_on} scores `{test.name}` on the same {count(test.rows, 'row')} that it was fitted on "
-        f"(line {test.fit.line}), and no score uses other rows. That shows how well it fits its training rows, which "
+        f"(line {fit.line}), and no score uses other rows. That shows how well it fits its training rows, which "
         "is usually better than it predicts new ones. To measure that, hold rows out with `train_test_split`, or use "
         "`cross_val_score`."
     )
     return [Remark(Flaw.TRAINING_SCORE_ONLY, test.scored_on, text)]
+
+
+def _may_have_held_out(record: Record, fit: Call) -> bool:
+    """Whether the script could have a held-out score that `Record.held_out` cannot vouch for."""
+    return (
+        not record.complete
+        or any(other.self_validating for other in record.fits)
+        or any(not (fit.targets and fit.targets.same_as(truth)) for truth in record.other_scores)
+        or any(call.method in TESTS and call.role in {Role.TRANSFORMER, Role.OTHER} for call in record.calls)
+    )

@@ -51,16 +51,16 @@ def was_split_off(test: Call, splits: list[Split]) -> bool:
     fit = test.fit
     if not fit:
         return False
-    trained, tested = _stages(fit), _stages(test)
     return any(
-        any(map(split.whole.same_as, trained)) and any(map(split.test.same_as, tested))
+        came_from(fit, split.whole) and came_from(test, split.test)
         for split in splits
         if (len(split.whole), len(split.test)) == (fit.rows, test.rows)
     )
 
 
-def _stages(call: Call) -> list[Rows]:
-    return [call.given, *(source.given for source, _ in call.history())]
+def came_from(call: Call, rows: Rows) -> bool:
+    """Whether a call got just these rows, transformed or not."""
+    return call.rows == len(rows) and any(rows.same_as(stage.given) for stage, _ in call.stages())
 
 
 def surely_within(whole: Keys, part: Keys) -> bool:

@@ -3,8 +3,11 @@
 from dataclasses import dataclass, field
 from typing import Any
 
+import numpy as np
+
 from tutor.method.calls import TESTS, Call, Role
 from tutor.method.overlap import Overlap, Split, overlap
+from tutor.method.rows import Rows
 
 
 @dataclass
@@ -12,6 +15,8 @@ class Record:
     calls: list[Call] = field(default_factory=list)
     """Every call that returned, in the order in which they ended: a pipeline comes after its steps."""
     splits: list[Split] = field(default_factory=list)
+    other_scores: list[Rows] = field(default_factory=list)
+    """The true values given to metrics whose predictions came from no recorded call, such as the learner's own."""
     complete: bool = True
     """False if a long run filled the record, so that later calls are missing."""
 
@@ -40,12 +45,13 @@ class Record:
         """The cross-validations, and the tests on rows that the model was not fitted on.
 
         Predictions count as well as scores, since `(predicted == y_test).mean()` is a score that no library sees.
-        Those for a decision map's grid do not, nor a handful for new cases.
+        Those for drawing a curve or a decision map do not, nor a handful for new cases.
         """
         unseen = [test for test in self.tests if not test.in_fold and self.overlap(test) is Overlap.NONE]
         scored = [test for test in unseen if test.scored_on is not None]
         predicted = [test for test in unseen if test.scored_on is None and not _is_grid(test)]
-        enough = sum(test.rows for test in predicted) >= 5 or len({test.fit for test in predicted}) > 2
+        handful = min([4, *(max(1, test.fit.rows // 10) for test in predicted if test.fit)])
+        enough = sum(test.rows for test in predicted) > handful or len({test.fit for test in predicted}) > 2
         return [*self.validations, *scored, *(predicted if enough else [])]
 
     @property
@@ -63,4 +69,15 @@ class Record:
 
 
 def _is_grid(test: Call) -> bool:
-    return test.fit is not None and test.rows >= max(1000, 5 * test.fit.rows)
+    """Whether the rows far outnumber the training rows, or are even steps along one feature's whole range."""
+    if not test.fit:
+        return False
+    if test.rows >= max(1000, 5 * test.fit.rows):
+        return True
+    grid, trained = (call.stages()[-1][0].given.cells for call in (test, test.fit))
+    if grid is None or trained is None or grid.shape[1] != 1 or len(grid) < 10:
+        return False
+    points, values = grid.view(np.float64).ravel(), trained.view(np.float64)
+    with np.errstate(all="ignore"):  # the codes of text are no sensible numbers
+        steps = np.diff(points)
+        return bool(np.allclose(steps, steps[0]) and points.min() <= values.min() and points.max() >= values.max())

@@ -71,7 +71,7 @@ def _exports(module: str) -> dict[str, Any]:
     return vars(sys.modules[module]) if module in sys.modules else {}
 
 
-def _hook_estimators(kind: type) -> None:
+def _hook_estimators(kind: type[object]) -> None:
     if kind not in _hooked:
         for base in kind.__mro__:
             if base not in _hooked and base.__module__.startswith("sklearn."):

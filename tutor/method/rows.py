@@ -126,7 +126,7 @@ def _fold(codes: Keys) -> Keys:
 
 
 def _weights(number: int) -> Keys:
-    return np.cumprod(np.full(number, 0x9E3779B97F4A7C15, np.uint64))
+    return np.full(number, 0x9E3779B97F4A7C15, np.uint64).cumprod(dtype=np.uint64)
 
 
 def locate(part: Keys, whole: Keys) -> Indices:
@@ -173,8 +173,8 @@ def locate_by_columns(part: Rows, whole: Rows) -> Indices | None:
         return None
     ours: list[int] = []
     theirs: list[int] = []
-    for column in np.linspace(0, part.cells.shape[1] - 1, min(part.cells.shape[1], 64)).astype(int):
-        candidates = np.flatnonzero((whole.cells == part.cells[0, column]).any(axis=0))
+    for column in np.linspace(0, part.cells.shape[1] - 1, min(part.cells.shape[1], 64)).astype(int).tolist():
+        candidates = np.flatnonzero((whole.cells == part.cells[0, column]).any(axis=0)).tolist()
         for candidate in [other for other in candidates if other not in theirs][:_KEY_COLUMNS]:
             if contains(combine(whole.cells[:, [*theirs, candidate]]), combine(part.cells[:, [*ours, column]])):
                 ours.append(column)

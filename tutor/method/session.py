@@ -46,7 +46,7 @@ class Session:
         if not args or (parent and parent.estimator is args[0]):  # as when `fit` calls its own `fit_transform`
             return original(*args, **kwargs)
         estimator = args[0]
-        call = self._begin(estimator, type(estimator).__name__, method, role_of(type(estimator)), args, kwargs)
+        call = self._begin(estimator, type(estimator).__name__, method, role_of(estimator), args, kwargs)
         with self._inside(call, hidden=call.role not in {Role.PIPELINE, Role.VALIDATION}):
             result = original(*args, **kwargs)
         if call.is_fit:
@@ -97,7 +97,9 @@ class Session:
                     targets, line = self._read(truth, keys_only=True), learner_line(sys._getframe())
                     for scored in (call, *call.leaves()):
                         scored.targets, scored.scored_on = targets, line
-                break
+                return result
+        self.record.other_scores.append(self._read(pair[0], keys_only=True))
+        self._check_room()
         return result
 
     def hide(self, original: Function, args: Arguments, kwargs: Keywords) -> Any:
@@ -134,8 +136,9 @@ class Session:
         self._check_room()
 
     def _check_room(self) -> None:
-        if len(self.record.calls) + len(self.record.splits) >= MOST_CALLS or self._bytes >= MOST_BYTES:
-            self.record.complete = False
+        record = self.record
+        if len(record.calls) + len(record.splits) + len(record.other_scores) >= MOST_CALLS or self._bytes >= MOST_BYTES:
+            record.complete = False
 
     def _read(self, data: Any, keys_only: bool = False) -> Rows:
         rows = read_rows(data)
