@@ -15,7 +15,7 @@ from sklearn.linear_model import LinearRegression, LogisticRegression
 from sklearn.metrics import accuracy_score
 from sklearn.model_selection import GridSearchCV, KFold, cross_val_score
 from sklearn.pipeline import make_pipeline
-from sklearn.preprocessing import OneHotEncoder, StandardScaler
+from sklearn.preprocessing import FunctionTransformer, OneHotEncoder, StandardScaler
 
 from tutor.method import Role, leaks, recording, session
 from tutor.method.rows import locate, read_rows
@@ -60,7 +60,8 @@ def test_a_pipeline_shows_its_steps_and_a_forest_hides_its_trees():
         ("RandomForestClassifier", Role.MODEL),
     ]
     (fit,), (test,) = record.model_fits, record.tests
-    assert (test.fit, test.score, test.rows, fit.transformed) == (fit, score, 10, False)
+    assert (test.fit, test.score, test.rows, fit.transformed) == (fit, score, 10, True)
+    assert not record.fits[0].transformed
     assert isinstance(fit.estimator, RandomForestClassifier)
     assert test.rows_of(X).tolist() == TEST.tolist()
     assert record.fitted_on(X[TEST]) == []
@@ -168,3 +169,11 @@ def test_repeats_take_different_places_while_there_are_any(seed):
         places = set(found[part == key]) - {-1}
         assert places <= set(np.flatnonzero(whole == key))
         assert len(places) == min((part == key).sum(), (whole == key).sum())
+
+
+def test_unusual_data_passes_through_untouched():
+    table = pd.DataFrame({"gap": pd.array([1, None]), "day": pd.Timestamp(0), "kind": pd.Categorical(["a", "b"])})
+    things = [table, table.to_numpy(), table.assign(nested=[[1], [2]]), None, [{}], np.zeros((3, 2, 2)), X * 1j]
+    with recording() as record:
+        assert all(FunctionTransformer().fit_transform(thing) is thing for thing in things)
+    assert [call.rows for call in record.calls] == [2, 2, 0, 0, 0, 3, 40]

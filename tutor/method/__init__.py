@@ -19,12 +19,12 @@ Recording
 
 `record.fits`, `record.model_fits` and `record.tests` list `Call`s. A pipeline or a search counts as its steps, and
 `call.via` names the `cross_val_score` or `GridSearchCV` that made a call. `call.rows_of(X)` gives each row's index in
-`X`, or -1. Rows are known by value, so judge on data whose rows all differ.
+`X`, or -1, even after a transformer (`call.transformed`). Rows are known by value, so judge on rows that all differ.
 
 One fit, on rows as they are, and a test on all the others:
 
-    (fit,), test = record.model_fits, record.tests[-1]
-    sound = not fit.transformed and sorted([*fit.rows_of(X), *test.rows_of(X)]) == list(range(len(X)))
+    others = set(range(len(X))) - set(record.model_fits[0].rows_of(X))
+    sound = len(record.fits) == 1 and any(set(test.rows_of(X)) == others for test in record.tests)
 
 k folds, each fitted on all the other rows (`test.fit` is the fit in force at that test):
 

@@ -89,8 +89,10 @@ class Call:
 
     @property
     def transformed(self) -> bool:
-        """Whether a transformer changed the rows before they reached this estimator, or the pipeline around it."""
-        return self._source is not None
+        """Whether a transformer changed the rows before they reached this estimator, in a pipeline or not."""
+        calls = pairwise([self, *self.enclosing])
+        later_step = any(outer.name == "Pipeline" and outer.steps[:1] != [call] for call, outer in calls)
+        return later_step or self._source is not None
 
     def rows_of(self, table: Any) -> Indices:
         """For each row that reached the call, its index in `table`, or -1.

@@ -1,9 +1,10 @@
 """Remarks on a script's method. Each needs positive evidence, since a false alarm is worse than a miss."""
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from enum import StrEnum
+from functools import cache
 
 import numpy as np
 
@@ -50,9 +51,9 @@ def remarks(record: Record) -> list[Remark]:
     for test in tests:
         if test.fit and record.overlap(test) in {Overlap.NONE, Overlap.SOME}:
             found += _transformer_leaks(test, test.fit)
-    held_out = record.held_out
+    held_out = cache(lambda: record.held_out)  # slow after a long loop, and seldom needed
     found += _tested_on_seen_rows(record, tests, held_out)
-    if not held_out and all(remark.flaw is not Flaw.TESTED_ON_SEEN_ROWS for remark in found):
+    if all(remark.flaw is not Flaw.TESTED_ON_SEEN_ROWS for remark in found):
         found += _training_score_only(record, tests)
     by_line = {remark.line: remark for remark in reversed(found)}
     return sorted(by_line.values(), key=lambda remark: remark.line or 0)
@@ -136,7 +137,7 @@ def _saw_both_parts(fit: Call, tested: tuple[Call, Indices], trained: tuple[Call
     return contains(fit.given.keys, both) and (len(both) == fit.rows or surely_within(fit.given.keys, test_keys))
 
 
-def _tested_on_seen_rows(record: Record, tests: list[Call], held_out: list[Call]) -> Iterator[Remark]:
+def _tested_on_seen_rows(record: Record, tests: list[Call], held_out: Callable[[], list[Call]]) -> Iterator[Remark]:
     for test in tests:
         fit = test.fit
         if not fit or fit.method == "partial_fit" or test.name.startswith("Dummy"):
@@ -148,9 +149,9 @@ def _tested_on_seen_rows(record: Record, tests: list[Call], held_out: list[Call]
         if overlap not in {Overlap.WITHIN, Overlap.SOME}:
             continue
         # Beside an honest test, a score on seen rows is there for comparison.
-        if not split_off and any(other.fit is fit for other in held_out):
+        if not split_off and any(other.fit is fit for other in held_out()):
             continue
-        if test.scored_on is None and held_out:  # a final model's predictions, after the judging is done
+        if test.scored_on is None and held_out():  # a final model's predictions, after the judging is done
             continue
         if overlap is Overlap.WITHIN:
             cause = f"including the {test.rows:,} that line {test.line} then tests it on"
@@ -168,7 +169,7 @@ def _tested_on_seen_rows(record: Record, tests: list[Call], held_out: list[Call]
 def _training_score_only(record: Record, tests: list[Call]) -> list[Remark]:
     scored = (test for test in tests if test.scored_on is not None and not test.name.startswith("Dummy"))
     test = next((test for test in scored if record.overlap(test) is Overlap.SAME), None)
-    if not test or not (fit := test.fit) or _may_have_held_out(record, fit):
+    if not test or not (fit := test.fit) or _may_have_held_out(record, fit) or record.held_out:
         return []
     if any(came_from(fit, split.test) for split in record.splits):
         text = (

@@ -5,6 +5,7 @@ and pickling and `is` still work; a wrapper bound to the function's name would g
 """
 
 import inspect
+import sys
 from collections.abc import Callable
 from functools import cache, partial
 from types import CodeType, FunctionType
@@ -16,6 +17,7 @@ Keywords = dict[str, Any]
 Hook = Callable[[Function, Arguments, Keywords], Any]
 """Takes the original function and a call's arguments, and makes the call."""
 
+_RELAY_LINE = sys._getframe().f_lineno  # so that a traceback quotes the lines below
 _RELAY = """
 def enclosing({cells}):
     def relay(*args, _tutor_hook, **kwargs):
@@ -46,7 +48,7 @@ def _relay(cells: int, generator: bool) -> CodeType:
     names = [f"cell{number}" for number in range(cells)]
     source = _RELAY.format(cells=", ".join(names), delegate="yield from" if generator else "")
     namespace: dict[str, Any] = {}
-    exec(compile(source, __file__, "exec"), namespace)
+    exec(compile("\n" * _RELAY_LINE + source, __file__, "exec"), namespace)
     code: CodeType = namespace["enclosing"](*names).__code__
     return code
 
