@@ -78,7 +78,7 @@ def _rows(placed: list[tuple[Axes, Panel]]) -> tuple[tuple[Panel, ...], ...]:
     """Panels in reading order, a row for each height at which they start."""
     boxes = [
         (axes.get_position(original=True).transformed(axes.figure.transSubfigure), panel) for axes, panel in placed
-    ]  # type: ignore[union-attr]
+    ]
     rows: list[list[tuple[Any, Panel]]] = []
     for box, panel in sorted(boxes, key=lambda pair: -pair[0].y1):
         if not rows or rows[-1][0][0].y1 - box.y1 > 0.4 * box.height:

@@ -23,7 +23,7 @@ _ONE_CLASS = re.compile(r"colormap_(\d+)")
 
 
 def read_image(image: AxesImage, reading: Reading) -> Iterator[Mark]:
-    values = np.ma.asarray(image.get_array())
+    values: Array = np.ma.asarray(image.get_array())
     left, right, bottom, top = image.get_extent()
     if image.origin == "upper":
         bottom, top = top, bottom
@@ -33,7 +33,7 @@ def read_image(image: AxesImage, reading: Reading) -> Iterator[Mark]:
 
 def read_mesh(mesh: QuadMesh, reading: Reading) -> Iterator[Mark]:
     corners = np.asarray(mesh.get_coordinates())
-    values = np.ma.asarray(mesh.get_array())
+    values: Array = np.ma.asarray(mesh.get_array())
     if values.ndim == 1:
         values = values.reshape(corners.shape[0] - 1, -1)
     if np.ptp(corners[:, 0, 0]) > np.ptp(corners[0, :, 0]):  # a grid made with indexing="ij"
@@ -63,7 +63,7 @@ def _grid(artist: Any, values: Any, xs: Array, ys: Array, reading: Reading) -> F
     may_be_map = min(values.shape) >= 15 and (overlaid or isinstance(artist, QuadMesh)) and not reading.axes.texts[30:]
     classes = class_values(values.compressed()) if may_be_map else None
     if classes is not None:
-        cells = np.where(empty, -1, np.searchsorted(classes, values.filled(0))).astype(np.int16)
+        cells = np.where(empty, -1, np.searchsorted(classes, values.filled(0))).astype(np.int8)
         return _regions(artist, cells, xs, ys, classes, [rgb(artist.to_rgba(value)) for value in classes])
     artist.autoscale_None()
     normed = artist.norm(values)
@@ -113,7 +113,7 @@ def _bands(contours: Any, shapes: list[Array]) -> Field:
         classes, bands = found
         nearest = np.abs((bounds[:-1] + bounds[1:])[:, None] / 2 - classes).argmin(axis=1)
         nearest[bands] = np.arange(len(bands))
-        cells = np.append(nearest, -1).astype(np.int16)[field.cells]
+        cells = np.append(nearest, -1).astype(np.int8)[field.cells]
         return _regions(contours, cells, field.xs, field.ys, classes, [colors[band] for band in bands])
     if len(shapes) == 2:  # a score cut in two at a threshold
         cut = _regions(contours, field.cells, field.xs, field.ys, np.array([0.0, 1.0]), colors)
@@ -176,5 +176,5 @@ def painted(shapes: list[Array], faces: Array, scale: Scale | None, kind: Litera
     else:
         light = colors @ _LUMA
         levels = (light - light.min()) / np.ptp(light) if np.ptp(light) > 8 else np.full(len(light), 0.3)
-    cells = fill(shapes, _COLUMNS, _ROWS).astype(np.int16 if len(shapes) < 2**15 else np.int32)
+    cells = fill(shapes, _COLUMNS, _ROWS).astype(np.min_scalar_type(-len(shapes) - 1))
     return Field(cells, np.linspace(0, 1, _COLUMNS + 1), np.linspace(0, 1, _ROWS + 1), colors, levels, scale, kind=kind)

@@ -49,7 +49,7 @@ def _listed(legend: list[Entry], original: Region, region: Region, points: Point
     for index, entry in enumerate(legend):
         if points is not None and points.style in entry.styles:
             return [*legend[:index], replace(entry, styles=(*entry.styles, region.style)), *legend[index + 1 :]]
-        if any(style.fill and style.color == original.style.color for style in entry.styles):
+        if any(style.fill in ("solid", "wash") and style.color == original.style.color for style in entry.styles):
             own = (region.style,) if points is None else (points.style, region.style)
             return [*legend[:index], replace(entry, styles=own), *legend[index + 1 :]]
     if points is None:
@@ -59,7 +59,7 @@ def _listed(legend: list[Entry], original: Region, region: Region, points: Point
 
 def _pairs(regions: dict[float, Region], maps: list[Field], series: list[Points]) -> Pairs:
     """By the best evidence there is: equal values, then numbers in labels, then chosen colors, then order."""
-    valued = {one.value: one for one in sorted(series[::-1], key=lambda one: one.total) if one.value is not None}
+    valued = {one.value: one for one in sorted(series, key=lambda one: one.total) if one.value is not None}
     if valued and (regions.keys() <= valued.keys() or len(valued) < len(regions)):
         return {value: valued[value] for value in regions if value in valued}
     if len(valued) == len(regions):  # classes such as 1, 2, 3 are predicted as 0, 1, 2

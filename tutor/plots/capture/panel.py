@@ -45,7 +45,7 @@ _READERS: tuple[tuple[Any, Callable[[Any, Reading], Iterable[Mark]]], ...] = (
 def read_panel(axes: Axes, twins: list[Axes], notes: list[str], classes: dict[Color, Style]) -> Panel:
     """Adds what it cannot read to `notes`, and the styles that it gives to classes to `classes`."""
     family = [axes, *twins]
-    titles = (plain(one.get_title(place)) for one in family for place in ("left", "center", "right"))  # type: ignore[arg-type]
+    titles = (plain(one.get_title(place)) for one in family for place in ("left", "center", "right"))
     title = "  ".join(filter(None, titles))
     if tree := read_tree(axes):
         return Panel(title=title, framed=False, tree=tree)
@@ -76,7 +76,7 @@ def _has_classes(artist: Any) -> bool:
 def _frame(axes: Axes, twins: list[Axes], reading: Reading) -> Panel:
     if axes.name == "3d":
         three = space.aim(axes)
-        return Panel(tuple(space.box(three, reading)) if axes._axis3don else (), framed=False, space=three)  # type: ignore[attr-defined]
+        return Panel(tuple(space.box(three, reading)) if axes._axis3don else (), framed=False, aspect=0.6, space=three)  # type: ignore[attr-defined]
     if axes.name == "polar":
         return Panel(tuple(space.dial(reading)), framed=False, aspect=1.0)
     x, y = (read_axis(axis, shown=axes.axison) for axis in (axes.xaxis, axes.yaxis))

@@ -35,14 +35,14 @@ class Reading:
 
     def place(self, xy: Any, transform: Transform | None = None) -> Array:
         """Places as fractions of the axes; NaN where they are masked or not finite."""
-        filled = np.ma.filled(np.ma.asarray(xy, float), np.nan).reshape(-1, 2)
+        filled: Array = np.ma.filled(np.ma.asarray(xy, float), np.nan).reshape(-1, 2)
         return self.from_pixels((transform or self.axes.transData).transform(filled))
 
     def trace(self, path: Path, transform: Transform, *, closed: bool) -> Array:
         """A path's pieces, with its curves flattened."""
         if path.codes is None and not closed:
             return self.place(path.vertices, transform)
-        pieces = path.to_polygons(transform, closed_only=closed)
+        pieces = transform.transform_path(path).to_polygons(closed_only=closed)
         return self.from_pixels(joined(np.asarray(piece) for piece in pieces))
 
 

@@ -2,12 +2,14 @@
 
 from collections import defaultdict
 from collections.abc import Iterator
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 from matplotlib.collections import Collection
+from matplotlib.colors import to_rgba
 from matplotlib.container import BarContainer
-from matplotlib.patches import FancyArrow, FancyArrowPatch, Patch, Wedge
+from matplotlib.patches import FancyArrow, FancyArrowPatch, Patch, PathPatch, Wedge
 from matplotlib.transforms import Affine2D
 
 from tutor.plots.capture.axis import read_scale
@@ -56,12 +58,17 @@ def read_patch(patch: Patch, reading: Reading) -> Iterator[Mark]:
     style = patch_style(patch)
     if style is None:
         return
+    edge = float(to_rgba(patch.get_edgecolor())[3])
     xy = reading.trace(patch.get_path(), patch.get_transform(), closed=bool(style.fill))
-    if style.fill:
+    if style.fill and isinstance(patch, PathPatch) and edge > 0 and patch.get_linewidth():
+        # The box of a box plot: pale and outlined, so that its median shows.
+        yield Area(xy, replace(style, fill="wash"), name(patch))
+        yield Line(thinned(xy), Style(style.color, dash="solid"), role="outline")
+    elif style.fill:
         share = float(patch.theta2 - patch.theta1) / 360 if isinstance(patch, Wedge) else None
         yield Area(xy, style, name(patch), share)
     else:
-        yield Line(thinned(xy), style, name(patch), "outline", bool(patch.get_edgecolor()[3] < FAINT))
+        yield Line(thinned(xy), style, name(patch), "outline", edge < FAINT)
 
 
 def read_arrow(arrow: Any, reading: Reading) -> Iterator[Mark]:

@@ -1,6 +1,7 @@
 """3-D and polar axes, flattened: their frames, ticks and labels become ordinary marks."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from itertools import product
 from typing import Any
 
@@ -57,6 +58,7 @@ def box(space: tuple[Axis, ...], reading: Reading) -> Iterator[Mark]:
     yield Line(joined(flat(edge)[0] for edge in far), _FRAME, role="outline", faint=True)
     center = flat([(0.5, 0.5, 0.5)])[0][0]
     for index, (axis, start) in enumerate(zip(space, [(0, near_y, 0), (near_x, 0, 0), post], strict=True)):
+        axis = replace(axis, ticks=axis.ticks[:: 1 if axis.kind == "names" else 1 + len(axis.ticks) // 5])
         along = np.tile(np.array(start, float), (len(axis.ticks) + 1, 1))
         along[:, index] = [0.5, *(tick.at for tick in axis.ticks)]
         (x, y), *ticks = flat(along)[0].tolist()
@@ -71,7 +73,8 @@ def dial(reading: Reading) -> Iterator[Mark]:
     """The rim of polar axes, with its ticks."""
     axes: Any = reading.axes
     inner, outer = axes.get_ylim()
-    turn = np.linspace(*axes.get_xlim(), 73)
+    first, last = axes.get_xlim()
+    turn = np.linspace(first, last, 73)
     yield Line(reading.place(np.column_stack([turn, np.full(73, outer)])), _FRAME, role="outline", faint=True)
     angles = read_axis(axes.xaxis)
     for tick in angles.ticks:

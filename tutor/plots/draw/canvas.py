@@ -5,6 +5,7 @@ import unicodedata
 from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import lru_cache
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -90,7 +91,7 @@ class Canvas:
             cuts = [*marks[:end].nonzero()[0].tolist(), end]
             row = [
                 Segment(line[start:stop].replace(_TAIL, ""), _style(keys[start]) if color else None)
-                for start, stop in zip(cuts, cuts[1:], strict=False)
+                for start, stop in pairwise(cuts)
             ]
             wide = _TAIL in line or cell_len(line[-1]) > 1
             rows.append(Segment.adjust_line_length(row, self.width, pad=False) if wide else row)

@@ -8,9 +8,12 @@ from tutor.plots.draw import palette
 from tutor.plots.draw.pens import FEW_RINGS, LARGE, Pens
 from tutor.plots.draw.plotter import Trace
 from tutor.plots.draw.rulers import Ruler
-from tutor.plots.scene import Array, Panel, Points, Scale
+from tutor.plots.draw.strokes import right_of_way
+from tutor.plots.scene import Array, Line, Panel, Points, Scale
 
 _CROWD = 1500
+_CLOUD = 100  # points enough to bury a line
+_STANDS_OUT = 1e9
 _STEPS = 16
 _RAMPS = ("·∘•●", ".oO@")
 _CIRCLED = dict(zip("●•▲■◆▼★◀▶oxvszenc", "○○△□◇▽☆◁▷OXVSZENC", strict=True))
@@ -41,11 +44,15 @@ def point_traces(panel: Panel, x: Ruler, y: Ruler, pens: Pens) -> Iterator[Trace
     for index, mark in enumerate(marks):
         cells = _cells(mark, x, y)
         tally = np.bincount(cells, mark.counts, size)
-        standing = 1e-6 if mark.style.marker in ("_", "|") else 1e9 if _stands_out(mark, marks[0], most) else 1.0
+        standing = (
+            1e-6 if mark.style.marker in ("_", "|") else _STANDS_OUT if _stands_out(mark, marks[0], most) else 1.0
+        )
         score = np.minimum(tally, 1) * standing if standing > 1 else tally * standing
         wins = (score >= best) & (tally > 0)
         best[wins], winner[wins] = score[wins], index
         tallies.append((cells, tally))
+    if sum(mark.total for mark in marks) >= _CLOUD and not any(_on_a_line(mark, panel) for mark in marks):
+        winner[right_of_way(panel, x, y) & (best < _STANDS_OUT)] = -1
     shown = np.full(size, " ")
     for index, (mark, (cells, tally)) in enumerate(zip(marks, tallies, strict=True)):
         own = np.flatnonzero(winner == index)
@@ -69,6 +76,10 @@ def point_traces(panel: Panel, x: Ruler, y: Ruler, pens: Pens) -> Iterator[Trace
 def _cells(mark: Points, x: Ruler, y: Ruler) -> Array:
     cells: Array = y.cells(mark.xy[:, 1]) * x.size + x.cells(mark.xy[:, 0])
     return cells
+
+
+def _on_a_line(points: Points, panel: Panel) -> bool:
+    return any(isinstance(mark, Line) and np.array_equal(mark.xy, points.xy) for mark in panel.marks)
 
 
 def _stands_out(mark: Points, first: Points, most: int) -> bool:

@@ -135,6 +135,8 @@ def _bars(mark: Bars, sheet: _Sheet) -> None:
     starts, stops = _lanes(np.sort(across.at(mark.boxes[:, :2].clip(-1, 2)), axis=1))
     ends = along.at(mark.boxes[:, 2:].clip(0, 1)).clip(0, along.size) * 8
     covered = np.zeros(sheet.slices.shape, bool)
+    # Level bars on neighboring rows would run together, so each gives up a slice.
+    parted = int(np.isin(starts, stops).any() and not _touching(mark.boxes[:, :2]) and not sheet.pens.look.ascii)
     for start, stop, (base, tip) in zip(starts.clip(0).tolist(), stops.clip(0).tolist(), ends.tolist(), strict=True):
         if base == tip:
             continue
@@ -144,10 +146,15 @@ def _bars(mark: Bars, sheet: _Sheet) -> None:
             covered[low:high, start:stop] = True
             continue
         first = low // 8 if tip > base else (low + 4) // 8
-        covered[start * 8 : stop * 8, first : high // 8] = True
+        covered[start * 8 : stop * 8 - parted, first : high // 8] = True
         if high % 8 and high // 8 < along.size:
             sheet.tips.append((slice(start, stop), high // 8, high % 8, sheet.paint(mark.style)))
     sheet.cover(covered, mark.style)
+
+
+def _touching(sides: Array) -> bool:
+    edges = np.sort(sides, axis=None)
+    return len(edges) > 2 and bool(np.abs(edges[2::2] - edges[1:-1:2]).max() < 1e-6 * np.ptp(edges))
 
 
 def _lanes(sides: Array) -> tuple[Array, Array]:
@@ -155,7 +162,7 @@ def _lanes(sides: Array) -> tuple[Array, Array]:
     widths = sides[:, 1] - sides[:, 0]
     ordered = sides[np.argsort(sides[:, 0])]
     gaps = ordered[1:, 0] - ordered[:-1, 1]
-    if len(gaps) and np.abs(gaps).max() < 1e-3 and widths.min() >= 1:
+    if _touching(sides) and widths.min() >= 1:
         starts, stops = np.floor(sides + 0.5001).astype(int).T
         return starts, stops
     cells = np.floor(widths + 1e-6)

@@ -68,6 +68,8 @@ def _swatch(styles: tuple[Style, ...], pens: Pens, bracketed: bool) -> Row:
             if style.fill == "region" and row
             else [*row, patch]
         )
+    if markers and not look.color and any(style.fill == "region" for style in styles):
+        return [Span("["), *row, Span("]")]  # or `-v-` would pass for a line with a marker
     return row
 
 

@@ -14,10 +14,11 @@ from tutor.plots.geometry import inside
 from tutor.plots.scene import Array, Field, Line, Panel, Text
 from tutor.text import count
 
-TAKEN = 1000.0  # the cost of covering text; a point costs POINT, and a line 1 for every two cells
-POINT = 6.0
+TAKEN = 1000.0  # the cost of covering text; a cell of a line costs 0.5
+POINT = 3.0
+# Each move's cost, and how far it goes right and up. A label far from its place would name the wrong thing.
 _MOVES = sorted(
-    ((right, up) for right in range(-12, 13) for up in range(-4, 5)), key=lambda move: abs(move[0]) + 2.5 * abs(move[1])
+    (0.8 * abs(right) ** 1.4 + 2.5 * abs(up) ** 1.7, right, up) for right in range(-12, 13) for up in range(-4, 5)
 )
 
 
@@ -73,9 +74,8 @@ def _place(
     start = min(max(left[text.side[0]], 0), columns - width)
     top = min(max(rows - low[text.side[1]] - height, 0), rows - height)
     best, least = None, TAKEN
-    for right, rise in _MOVES[: 1 if fixed else None]:
-        penalty = abs(right) * 0.8 + abs(rise) * 2
-        if penalty >= least + 2:
+    for penalty, right, rise in _MOVES[: 1 if fixed else None]:
+        if penalty >= least:
             break
         column, row = start + right, top - rise
         if 0 <= column <= columns - width and 0 <= row <= rows - height:

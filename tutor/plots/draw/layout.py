@@ -59,10 +59,7 @@ def lay_out(panel: Panel, key: list[Row], width: int, height: int, pens: Pens, u
     layout = _fitted(panel, key, width, height, pens, [], unused)
     if layout is not None:
         return layout
-    if can_turn(panel):
-        panel, names = turned(panel), []
-    else:
-        panel, names = _numbered(panel, width)
+    panel, names = (turned(panel), []) if can_turn(panel) else _numbered(panel, width)
     layout = _fitted(panel, key, width, height, pens, names, unused)
     if layout is None:  # not even the numbers fit, so some are skipped
         layout = _fitted(replace(panel, x=replace(panel.x, kind="linear")), key, width, height, pens, names, unused)
@@ -71,11 +68,15 @@ def lay_out(panel: Panel, key: list[Row], width: int, height: int, pens: Pens, u
 
 
 def _numbered(panel: Panel, width: int) -> tuple[Panel, list[Row]]:
-    numbers = {tick.text: str(index) for index, tick in enumerate(panel.x.ticks, 1)}
+    # Where the rows have the same names, they can say what the numbers mean.
+    is_matrix = {tick.text for tick in panel.x.ticks} <= {tick.text for tick in panel.y.ticks}
+    numbers = {
+        tick.text: str(index) for index, tick in enumerate(panel.y.ticks[::-1] if is_matrix else panel.x.ticks, 1)
+    }
     x = replace(panel.x, ticks=tuple(Tick(tick.at, numbers[tick.text]) for tick in panel.x.ticks))
     if all(text.replace(".", "").isdigit() for text in numbers):
         return replace(panel, x=replace(panel.x, kind="linear")), []
-    if numbers.keys() <= {tick.text for tick in panel.y.ticks}:  # a matrix: the rows can say what the numbers mean
+    if is_matrix:
         digits = len(str(len(numbers)))
         ticks = tuple(Tick(tick.at, f"{tick.text} {numbers.get(tick.text, ''):>{digits}}") for tick in panel.y.ticks)
         return replace(panel, x=x, y=replace(panel.y, ticks=ticks)), []
@@ -108,6 +109,8 @@ def _fitted(
         header, footer, on_top, on_bottom = _chrome(panel, key, width, x.size, height, pens)
         footer += names
     y_ticks = {row: _shortened(text, before, pens) for row, text in upright_ticks(panel.y, y).items()}
+    if y.size > height and panel.y.kind == "names" and panel.top is None and _picture(panel) is None:
+        panel = replace(panel, top=panel.x)  # the scale at the bottom is a long scroll away
     return Layout(panel, header, footer, left, x, y, ticks or [], y_ticks, on_top, on_bottom)
 
 
@@ -120,8 +123,9 @@ def _shortened(text: str, width: int, pens: Pens) -> str:
 def _most_depth(panel: Panel, height: int) -> int:
     if not can_turn(panel):
         return 2 if height < ROOMY else 3
-    sideways = len(panel.x.ticks) + 5 <= height or any(isinstance(m, Line) and m.role == "branch" for m in panel.marks)
-    return 1 if sideways and any(isinstance(mark, Bars | Line) for mark in panel.marks) else 2
+    rows = max(len(panel.x.ticks), 0.7 / _bar_width(panel, horizontal=False))
+    sideways = rows + 5 <= height or any(isinstance(m, Line) and m.role == "branch" for m in panel.marks)
+    return 1 if sideways and any(isinstance(mark, Bars | Line) for mark in panel.marks) else 3
 
 
 def _bar_width(panel: Panel, *, horizontal: bool) -> float:
@@ -168,7 +172,9 @@ def _rulers(panel: Panel, columns: int, rows: int, pens: Pens) -> tuple[Ruler, R
         return _picture_rulers(panel, picture, columns, rows, pens)
     if panel.y.kind == "names" and len(panel.y.ticks) > 1:
         return Ruler(columns, columns), _named_rows(panel, rows)
-    if panel.aspect:  # a cell is about twice as tall as it is wide
+    # An ROC curve is square only by custom, and in a low pane it needs the width.
+    rates = all(np.abs(np.subtract(axis.stops[:2], (0, 1))).max() < 0.06 for axis in (panel.x, panel.y) if axis.ticks)
+    if panel.aspect and not (rows < 12 and panel.x.ticks and rates):  # a cell is about twice as tall as it is wide
         rows = min(rows, max(_LEAST_ROWS, round(columns * panel.aspect / 2)))
         columns = min(columns, max(8, round(2 * rows / panel.aspect)))
     return Ruler(columns, columns), Ruler(rows, rows)
@@ -184,7 +190,12 @@ def _named_rows(panel: Panel, rows: int) -> Ruler:
     thickness = max(1, min(math.floor(bar * scale + 1e-6), each - 1)) if group == 1 and bar < step else 1
     # Shift by under half a row, so that names and their bars sit squarely on rows.
     offset = ((thickness % 2) / 2 - panel.y.ticks[0].at * scale + 0.5) % 1 - 0.5
-    return Ruler(max(round(scale), math.floor(offset + panel.y.ticks[-1].at * scale) + 1), scale, offset)
+    first, last = (offset + tick.at * scale for tick in (panel.y.ticks[0], panel.y.ticks[-1]))
+    size = max(round(scale), math.floor(last) + 1)
+    if size > rows and bar < 1:  # rows are short, and there is nothing beyond the first and last bars
+        margin = max(math.floor(first - each / 2 + 0.01), 0)
+        return Ruler(min(size, math.ceil(last + each / 2 - 0.01)) - margin, scale, offset - margin)
+    return Ruler(size, scale, offset)
 
 
 def _picture(panel: Panel) -> Field | None:

@@ -67,7 +67,9 @@ def paint(color: Color, dark: bool) -> int:
         return _SAFE[dark][_PURE[color] if color in _PURE else CYCLE.index(color)]
     if dark and max(color) - min(color) < 12 and max(color) < 250:
         return pack([max(255 - color[0] * 0.85 - 25, 80)] * 3)
-    return legible(pack(color), background(dark), 0.36 if dark else 0.3)
+    if dark:  # brightening first keeps a dark color's hue, which adding white would wash out
+        return legible(pack([part * max(1, 215 / max(color)) for part in color]), background(dark), 0.36)
+    return legible(pack(color), background(dark))
 
 
 def ink(color: Color, dark: bool) -> int:
@@ -75,5 +77,5 @@ def ink(color: Color, dark: bool) -> int:
     return NONE if max(color) < 45 else paint(color, dark)
 
 
-def tint(color: int, dark: bool, amount: Any) -> Any:
+def tint(color: Any, dark: bool, amount: Any) -> Any:
     return mix(background(dark), color, amount)

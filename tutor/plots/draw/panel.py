@@ -15,8 +15,8 @@ from tutor.plots.draw.palette import NONE
 from tutor.plots.draw.pens import Pens
 from tutor.plots.draw.plotter import Trace, plot
 from tutor.plots.draw.rulers import Placed, level_ticks, upright_ticks
-from tutor.plots.draw.strokes import ascii_stroke, head_traces, line_traces
-from tutor.plots.scene import Array, Field
+from tutor.plots.draw.strokes import head_traces, line_traces
+from tutor.plots.scene import Array
 
 
 def draw_panel(layout: Layout, width: int, pens: Pens) -> Canvas:
@@ -32,8 +32,7 @@ def draw_panel(layout: Layout, width: int, pens: Pens) -> Canvas:
         if panel.framed:
             _frame(body, chars, layout, pens)
         if traces:
-            textured = any(isinstance(mark, Field) for mark in panel.marks) and not pens.look.color
-            lines = _overlay(inner, chars[1:-1, 1:-1], owners, traces, ground, pens, textured=textured)
+            lines = _overlay(inner, chars[1:-1, 1:-1], owners, traces, ground)
             cost = np.where(lines != 0, 0.5, (owners >= 0) * POINT)
             draw_tags(panel, inner, lines, cost, x, y, pens)
     if not panel.framed:  # with no frame in the way, text may use the panel's whole width
@@ -51,21 +50,16 @@ def draw_panel(layout: Layout, width: int, pens: Pens) -> Canvas:
     return stacked([*parts, Canvas.of([row for note in notes for row in wrapped(note, width, muted)], width)])
 
 
-def _overlay(
-    canvas: Canvas, chars: Array, owners: Array, traces: list[Trace], ground: Array, pens: Pens, *, textured: bool
-) -> Array:
+def _overlay(canvas: Canvas, chars: Array, owners: Array, traces: list[Trace], ground: Array) -> Array:
     """Puts plotext's lines and points on the fills. Returns the color of the line in each cell, or 0."""
     used = owners >= 0
     which, glyphs, behind = owners[used], chars[used], ground[used]
     colors = np.array([trace.color for trace in traces])[which]
     lines = np.zeros(owners.shape, int)
     lines[used] = colors * np.array([bool(trace.dash) for trace in traces])[which]
-    if pens.look.ascii:
-        pairs = zip(glyphs.tolist(), which.tolist(), strict=True)
-        glyphs = [ascii_stroke(glyph, traces[index].dash, textured) for glyph, index in pairs]
     if (covered := behind != NONE).any():
         pairs = zip(colors[covered].tolist(), behind[covered].tolist(), strict=True)
-        colors[covered] = [palette.legible(color, under) for color, under in pairs]
+        colors[covered] = [palette.legible(color, under, 0.36) for color, under in pairs]
     canvas.chars[used], canvas.fg[used], canvas.bg[used] = glyphs, colors, behind
     return lines
 
@@ -76,8 +70,7 @@ def _frame(body: Canvas, chars: Array, layout: Layout, pens: Pens) -> None:
     right = upright_ticks(panel.right, layout.y) if panel.right else {}
     chars[[rows - row for row in right], -1] = "├"
     for edge in (np.s_[0], np.s_[-1], np.s_[:, 0], np.s_[:, -1]):
-        line = chars[edge]
-        box.chars[edge] = [ascii_stroke(char, "", False) for char in line.tolist()] if pens.look.ascii else line
+        box.chars[edge] = list(pens.ruled("".join(chars[edge].tolist())))
         box.fg[edge] = palette.frame(pens.look.dark)
     for row, text in layout.y_ticks.items():
         body.write(max(left - cell_len(text), 0), rows - row, [Span(text, _tick_color(panel.y.kind, pens))])

@@ -19,6 +19,7 @@ _MARKERS = {
 _SOLIDS = ("█▒░▞▤▥▧▨▦▚", "#=:/+\\$&o8")
 _WASHES = ("░╱╲:~", ":/\\~,")
 _REGIONS = ("·╱-╲:~',`=", "./-\\:~',`=")
+_ASCII_RULES = str.maketrans("─│╭╮╰╯┌┐└┘┬┴├┤┼", "-|" + "+" * 13)
 _SAME_EVERYWHERE = ("|", "_", "ring")
 LARGE = 80  # the size from which points are marks of their own, such as centers, and not one more class
 FEW_RINGS = 15
@@ -40,6 +41,10 @@ class Pens:
         if style.fill == "solid":
             return color
         return int(palette.tint(color, self.look.dark, 0.7 if style in self.bars else 0.27))
+
+    def ruled(self, text: str) -> str:
+        """Box-drawing characters, as this terminal can show them."""
+        return text.translate(_ASCII_RULES) if self.look.ascii else text
 
     def choose(self, unicode: str, ascii_only: str) -> str:
         return ascii_only if self.look.ascii else unicode

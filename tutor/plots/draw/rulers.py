@@ -1,5 +1,6 @@
 """From fractions of an axis to cells, and which tick labels have room."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import pairwise
 from typing import Any
@@ -50,7 +51,7 @@ def spacing(axis: Axis) -> float:
 
 def upright_ticks(axis: Axis, ruler: Ruler) -> dict[int, str]:
     """Labels by row, counted from the bottom."""
-    gap = 0.0 if axis.kind == "names" else 1.0 if ruler.size < 6 else 1.6
+    gap = 0.0 if axis.kind == "names" else 1.0 if ruler.size < 6 else 1.6 if ruler.size < 9 else 1.95
     for ticks in _thinnings(axis):
         rows = {ruler.cell(tick.at): tick.text for tick in ticks}
         if len(rows) == len(ticks) and all((b.at - a.at) * ruler.scale >= gap for a, b in pairwise(ticks)):
@@ -82,12 +83,12 @@ def _placed(ticks: tuple[Tick, ...], ruler: Ruler, before: int, after: int, rows
     return placed
 
 
-def _thinnings(axis: Axis) -> Any:
+def _thinnings(axis: Axis) -> Iterator[tuple[Tick, ...]]:
     """Every tick, then every second one, and so on, preferring the roundest numbers."""
     ticks = axis.ticks
     yield ticks
     for stride in range(2, len(ticks)):
-        if len(ticks) <= 15 or stride in (2, 5) or stride % 10 == 0 or stride == len(ticks) - 1:
+        if axis.kind != "linear" or stride in (2, 4, 5, len(ticks) - 1) or stride % 10 == 0:
             options = [ticks[start::stride] for start in range(stride) if start + stride < len(ticks)]
             yield min(options, key=lambda some: (not any(_digits(tick) == 0 for tick in some), _roughness(some)))
     yield ticks[-1:]

@@ -1,7 +1,6 @@
 """Lines and arrows as traces: clipped, dashed, and binned where there are too many for plotext to take quickly."""
 
 from collections.abc import Iterator
-from functools import cache
 from itertools import groupby
 
 import numpy as np
@@ -11,12 +10,12 @@ from tutor.plots.draw.pens import Pens
 from tutor.plots.draw.plotter import BRAILLE, Trace
 from tutor.plots.draw.rulers import Ruler
 from tutor.plots.geometry import inside, joined, runs
-from tutor.plots.scene import Array, Arrows, Line, Panel
+from tutor.plots.scene import Array, Arrows, Field, Line, Panel
 
 _DOTS = np.array([2, 4])  # braille dots to a cell
 _BITS = np.array([[64, 128], [4, 32], [2, 16], [1, 8]])  # of each dot, from the lower left
 _PATTERNS = {"solid": "#", "dashed": "#####...", "dotted": "#..", "dashdot": "######..#.."}
-_ASCII_PATTERNS = {"solid": "#", "dashed": "######......", "dotted": "#..", "dashdot": "########.....#....."}
+_ASCII_PATTERNS = {"solid": "#", "dashed": "##.", "dotted": "#.", "dashdot": "###.#."}
 _MOST_SEGMENTS = 600
 _JOINTS = np.array(list(" ───│┘└┴│┐┌┬│┤├┼"))  # by arms: left 1, right 2, up 4, down 8
 _HEADS = ("→↗↑↖←↙↓↘", ">/^\\</v\\")
@@ -24,24 +23,52 @@ _HEADS = ("→↗↑↖←↙↓↘", ">/^\\</v\\")
 
 def line_traces(panel: Panel, x: Ruler, y: Ruler, pens: Pens) -> Iterator[Trace]:
     lines = [mark for mark in panel.marks if isinstance(mark, Line)]
-    branches = [line for line in lines if line.role == "branch"]
-    yield from _branches(branches, x, y, pens)
+    textured = not pens.look.color and any(isinstance(mark, Field) for mark in panel.marks)
     others = sorted((line for line in lines if line.role != "branch"), key=lambda line: not line.faint)
     for (style, faint), group in groupby(others, lambda line: (line.style, line.faint)):
         color = pens.ink(style)
         if faint:
             color = palette.tint(palette.paint(style.color, pens.look.dark), pens.look.dark, 0.62)
-        yield from _stroke(joined(line.xy for line in group), style.dash, color, x, y, pens)
+        # In ASCII, a line must be heavier than the texture under it, and a faint one lighter than the rest.
+        weight = ("#" if style.dash == "solid" and not faint else "*") if textured else "." * faint
+        yield from _stroke(joined(line.xy for line in group), style.dash, color, x, y, pens, weight)
+    yield from _branches([line for line in lines if line.role == "branch"], x, y, pens)
     for mark in panel.marks:
         if isinstance(mark, Arrows):
-            shafts = np.stack([mark.tails, mark.heads, mark.heads * np.nan], axis=1)
-            long = np.hypot(*((mark.heads - mark.tails) * (x.scale, 2 * y.scale)).T) > 2.5
-            yield from _stroke(shafts[long].reshape(-1, 2), "solid", pens.ink(mark.style), x, y, pens)
+            yield from _stroke(_shafts(mark, x, y), "solid", pens.ink(mark.style), x, y, pens)
 
 
-def _stroke(xy: Array, dash: str, color: int, x: Ruler, y: Ruler, pens: Pens) -> Iterator[Trace]:
+def _shafts(arrows: Arrows, x: Ruler, y: Ruler) -> Array:
+    """A short arrow is only its head."""
+    long = np.hypot(*((arrows.heads - arrows.tails) * (x.scale, 2 * y.scale)).T) > 2.5
+    shafts: Array = np.stack([arrows.tails, arrows.heads, arrows.heads * np.nan], axis=1)[long]
+    return shafts.reshape(-1, 2)
+
+
+def right_of_way(panel: Panel, x: Ruler, y: Ruler) -> Array:
+    """Cells that a cloud of points must leave to lines: all of an arrow's, and every other one of a curve's."""
+    kept = np.zeros((y.size, x.size), bool)
+    for mark in panel.marks:
+        if isinstance(mark, Arrows):
+            xy, stride = _shafts(mark, x, y), 1
+        elif isinstance(mark, Line) and not mark.faint and np.isnan(mark.xy[:, 0]).sum() < 8:
+            xy, stride = mark.xy, 2
+        else:
+            continue
+        starts, stops = (_in_cells(ends, x, y) * _DOTS for ends in _clipped(xy))
+        if len(starts):
+            columns, rows = (_dotted(starts, stops, "#") // _DOTS).clip(0, (x.size - 1, y.size - 1)).T
+            own = (rows if np.ptp(rows) > np.ptp(columns) else columns) % stride == 0
+            kept[rows[own], columns[own]] = True
+    return kept.ravel()
+
+
+def _stroke(xy: Array, dash: str, color: int, x: Ruler, y: Ruler, pens: Pens, weight: str = "") -> Iterator[Trace]:
     starts, stops = (_in_cells(ends, x, y) for ends in _clipped(xy))
     if not len(starts):
+        return
+    if pens.look.ascii:
+        yield from _typed(starts, stops, dash, color, weight)
         return
     if dash == "solid" and len(starts) <= _MOST_SEGMENTS:
         # A segment that begins where the last one ended needs only its own end.
@@ -50,19 +77,22 @@ def _stroke(xy: Array, dash: str, color: int, x: Ruler, y: Ruler, pens: Pens) ->
         places = np.stack([starts, stops], axis=1).reshape(-1, 2)
         yield Trace(places[keep], BRAILLE, color, np.tile([False, True], len(starts))[keep], dash)
         return
-    dots = _dotted(starts * _DOTS, stops * _DOTS, (_ASCII_PATTERNS if pens.look.ascii else _PATTERNS)[dash])
+    pattern = _PATTERNS[dash]
+    if dash != "solid" and len(starts) > 2 and (starts[1:] != stops[:-1]).any(axis=1).all():
+        pattern = "#." if dash == "dotted" else "##."  # short strokes, such as residuals, would vanish in the gaps
+    dots = _dotted(starts * _DOTS, stops * _DOTS, pattern)
     grid = np.zeros((y.size * 4, x.size * 2), bool)
     grid[dots[:, 1].clip(0, y.size * 4 - 1), dots[:, 0].clip(0, x.size * 2 - 1)] = True
     if grid.sum() <= 2 * _MOST_SEGMENTS:
         yield Trace((np.argwhere(grid)[:, ::-1] + 0.5) / _DOTS, BRAILLE, color, dash=dash)
         return
     bits = (grid.reshape(y.size, 4, x.size, 2) * _BITS[:, None]).sum(axis=(1, 3))
-    for pattern in np.unique(bits[bits > 0]).tolist():
-        yield Trace(np.argwhere(bits == pattern)[:, ::-1] + 0.5, chr(0x2800 + pattern), color, dash=dash)
+    for code in np.unique(bits[bits > 0]).tolist():
+        yield Trace(np.argwhere(bits == code)[:, ::-1] + 0.5, chr(0x2800 + code), color, dash=dash)
 
 
 def _in_cells(xy: Array, x: Ruler, y: Ruler) -> Array:
-    return np.column_stack([x.at(xy[:, 0]), y.at(xy[:, 1])]) + 1e-6
+    return np.column_stack([x.at(xy[:, 0]) + 1e-6, y.at(xy[:, 1]) + 1e-6])
 
 
 def _clipped(xy: Array) -> tuple[Array, Array]:
@@ -112,7 +142,7 @@ def _branches(lines: list[Line], x: Ruler, y: Ruler, pens: Pens) -> Iterator[Tra
             colors[low : high + 1, left : right + 1] = pens.ink(line.style)
     for joint, color in sorted(set(zip(arms[arms > 0].tolist(), colors[arms > 0].tolist(), strict=True))):
         places = np.argwhere((arms == joint) & (colors == color))[:, ::-1] + 0.5
-        yield Trace(places, str(_JOINTS[joint]), color, dash="solid")
+        yield Trace(places, pens.ruled(str(_JOINTS[joint])), color, dash="solid")
 
 
 def head_traces(panel: Panel, x: Ruler, y: Ruler, pens: Pens) -> Iterator[Trace]:
@@ -126,19 +156,29 @@ def head_traces(panel: Panel, x: Ruler, y: Ruler, pens: Pens) -> Iterator[Trace]
                 yield Trace(heads, _HEADS[pens.look.ascii][turn], pens.ink(mark.style) | palette.BOLD)
 
 
-@cache
-def ascii_stroke(char: str, dash: str, heavy: bool) -> str:
-    """The ASCII character that runs the way a braille or box character does. On a texture, a heavy one shows better."""
-    if not "⠀" <= char <= "⣿":
-        return {"─": "-", "│": "|"}.get(char, char if char.isascii() else "+")
-    rows, columns = np.nonzero(_BITS & (ord(char) - 0x2800))
-    if heavy:
-        return "#" if dash == "solid" else "*"
-    if len(rows) > 5:
-        return "#"
-    if dash == "dotted":
-        return ":" if np.ptp(rows) > 1 else "." if rows.mean() < 2 else "'"
-    if np.ptp(rows) < 2:
-        return "_.-'"[min(int(rows.mean() + 0.5), 3) if rows.mean() > 0.4 else 0] if dash == "solid" else "-"
-    lean = np.cov(rows, columns)[0, 1]
-    return "|" if abs(lean) < 0.1 else "/" if lean > 0 else "\\"
+def _typed(starts: Array, stops: Array, dash: str, color: int, weight: str) -> Iterator[Trace]:
+    """A line in ASCII: one character a step, chosen for the line's slope and its height in the cell."""
+    step = stops - starts
+    major = (np.abs(step[:, 1]) > np.abs(step[:, 0])).astype(int)
+    begin, end = (ends[np.arange(len(step)), major] - 0.5 for ends in (starts, stops))
+    first, last = np.ceil(np.minimum(begin, end)), np.floor(np.maximum(begin, end))
+    segment, index = runs((last - first + 1).astype(int) * (begin != end))
+    places = (
+        starts[segment] + step[segment] * ((first[segment] + index - begin[segment]) / (end - begin)[segment])[:, None]
+    )
+    slope = step[segment, 1] / step[segment, 0]
+    height = (places[:, 1] % 1 * 4).astype(int)
+    if weight:
+        glyphs = np.full(len(places), weight)
+    elif dash == "dotted":
+        glyphs = np.where(np.abs(slope) > 1, ":", np.array(list("...'"))[height])
+    else:
+        # A long run of dots would pass for a dotted line.
+        level = np.array(list("_.-'_--'" if dash == "solid" else "-" * 8))[height + 4 * (np.abs(slope) < 0.12)]
+        glyphs = np.select([np.abs(slope) > 2.5, slope > 0.6, slope < -0.6], ["|", "/", "\\"], level)
+    pattern = np.array(list(_ASCII_PATTERNS[dash])) == "#"
+    drawn = pattern[(first[segment] + index).astype(int) % len(pattern)] | ((dash == "dotted") & (np.abs(slope) > 1))
+    for glyph in np.unique(glyphs).tolist():
+        cells = np.unique(places[drawn & (glyphs == glyph)].astype(int) @ (1, 1 << 16))
+        if len(cells):
+            yield Trace(np.column_stack([cells & 0xFFFF, cells >> 16]) + 0.5, glyph, color, dash=dash)

@@ -12,7 +12,6 @@ from tutor.plots.draw.pens import Pens
 from tutor.plots.scene import Node
 
 _BRANCHES = ("True", "False")
-_ASCII = str.maketrans("─│╭╮╰╯┬┴├└·", "-|++++++|`|")
 
 
 @dataclass(frozen=True)
@@ -116,7 +115,7 @@ def _outline(node: Node, lead: str, indent: str, width: int, pens: Pens, branch:
 
 
 def _rule(text: str, pens: Pens) -> Span:
-    return Span(text.translate(_ASCII) if pens.look.ascii else text, palette.frame(pens.look.dark))
+    return Span(pens.ruled(text), palette.frame(pens.look.dark))
 
 
 def _shade(node: Node, pens: Pens) -> int:

@@ -1,0 +1,44 @@
+import numpy as np
+import pytest
+
+from tutor.plots.capture import capture
+from tutor.plots.describe import describe
+
+
+@pytest.mark.parametrize(
+    ("y", "words"),
+    [
+        ([1, 2, 3], "rises from (0, 1) to (2, 3)"),
+        ([100, 20, 3, 2, 1], "falls from (0, 100) to (4, 1), leveling off"),
+        ([5, 1, 6], "with a low at (1, 1)"),
+        ([4, 4], "level line at 4"),
+    ],
+)
+def test_a_line_is_told_by_its_course(ax, y, words):
+    ax.plot(y)
+    assert words in describe(capture(ax.figure))
+
+
+def test_the_trend_is_the_datas_even_on_an_inverted_axis(ax):
+    ax.scatter(np.arange(9), np.arange(9), label="rows")
+    ax.invert_yaxis()
+    assert '9 points "rows", from 0 to 8 across and 0 to 8 up, rising closely.' in describe(capture(ax.figure))
+
+
+@pytest.mark.parametrize(
+    ("name", "words"),
+    [
+        ("bar-labels-axhline", "kNN: 0.81; Tree: 0.74; SVM: 0.88; Forest: 0.93"),
+        ("pandas-stacked-barh", 'Bars "lived": first: 136; second: 87; third: 119'),
+        ("confusion-matrix-display", "Row cat: 143, 17, 11. Row dog: 23, 128, 14."),
+        ("loss-log-y", "log scale"),
+        ("pandas-dates", "2024-01-01 to 2024-04-29"),
+        ("box-plots", "SVM, median 0.8"),
+        ("pie", 'Slice "setosa": 45%'),
+        ("plot-tree", "if petal wid <= 0.8, then class = setosa"),
+        ("scatter-100k", "33,"),
+        ("mesh-with-centers", "centered at the upper right"),
+    ],
+)
+def test_the_description_gives_the_data(gallery, name, words):
+    assert words in describe(gallery(name))

@@ -1,0 +1,53 @@
+"""What must hold for every script of gallery.toml."""
+
+import io
+import pickle
+import random
+from itertools import pairwise
+
+from rich.cells import cell_len
+
+from tutor.plots.describe import describe
+from tutor.plots.draw import draw
+from tutor.text import Look
+
+LOOKS = [Look(), Look(dark=False), Look(color=False), Look(color=False, ascii=True), Look(ascii=True)]
+
+
+class OnlyPlainData(pickle.Unpickler):
+    def find_class(self, module, name):
+        assert module.startswith(("numpy", "tutor.plots.scene")), f"{module}.{name}"
+        return super().find_class(module, name)
+
+
+def test_everything_is_read_into_plain_data(gallery, script):
+    scene = OnlyPlainData(io.BytesIO(pickle.dumps(gallery(script)))).load()
+    assert scene.panels
+    assert scene.notes == ()
+
+
+def test_all_text_shows_whole(gallery, script, shows, lines):
+    text = "\n".join(lines(gallery(script), 100, 30))
+    assert [label for label in shows if label not in text] == []
+    assert "No room" not in text
+
+
+def test_rows_fit_any_size_and_look(gallery, script):
+    chance = random.Random(script)
+    sizes = [(10, 3), (44, 11), (80, 21), (140, 42), (chance.randint(10, 120), chance.randint(3, 40))]
+    for (width, height), look in zip(sizes, chance.sample(LOOKS, 5), strict=True):
+        for row in draw(gallery(script), width, height, look):
+            text = "".join(segment.text for segment in row)
+            assert cell_len(text) <= width
+            assert text.isprintable()
+            assert text.isascii() or not look.ascii
+            assert look.color or all(segment.style is None for segment in row)
+            assert all(left.style != right.style for left, right in pairwise(row))
+
+
+def test_the_description_is_short_and_names_the_title(gallery, script):
+    scene = gallery(script)
+    words = describe(scene)
+    assert scene.panels[0].title in words
+    assert "nan" not in words.replace("nant", "")
+    assert max(map(len, words.splitlines())) < 1200
