@@ -1,8 +1,65 @@
 """The commands for working through the course."""
 
+from __future__ import annotations
+
+import os
+import sys
+from typing import TYPE_CHECKING
+
 import click
 
-from tutor.cli.options import json_option, open_study
+from tutor.cli.options import json_option, look, open_study
+
+if TYPE_CHECKING:
+    from tutor.course.model import Step
+    from tutor.study.session import Study
+
+_plain_option = click.option(
+    "--plain", is_flag=True, help="Scrolling text and prompts, for screen readers and slow links."
+)
+
+
+@click.command()
+@click.argument("where", metavar="[LESSON or STEP]", required=False)
+@click.option("--track", metavar="ID", help="Take a short track from now on; `all` is the whole course.")
+@_plain_option
+def start(where: str | None, track: str | None, plain: bool) -> None:
+    """Open the tutor where you left off, or at the id given."""
+    study = open_study(warm=True)
+    if track:
+        study.choose_track(track)
+    _take(study, study.locate(where), (), plain)
+
+
+@click.command()
+@_plain_option
+def review(plain: bool) -> None:
+    """Practice the questions and short exercises that are due."""
+    from tutor.study.overview import due_now, nothing_due
+
+    study = open_study(warm=True)
+    if due := tuple(due_now(study)):
+        _take(study, due[0], due, plain)
+    else:
+        click.echo(nothing_due(study))
+
+
+def _take(study: Study, first: Step, review: tuple[Step, ...], plain: bool) -> None:
+    """On the screens where the terminal can show them, and otherwise in plain mode."""
+    if plain or not (sys.stdin.isatty() and sys.stdout.isatty()) or os.environ.get("TERM", "dumb") == "dumb":
+        from tutor.plain.course import take_course
+
+        take_course(study, look(), first, review)
+        return
+    from tutor.tui.app import TutorApp
+
+    app = TutorApp(study, look(), first, review)
+    app.run()
+    for draft in study.learner.unsaved_drafts():
+        from tutor.text import printable
+
+        click.echo(printable(f"This could not be saved as {draft.path}, so copy it from here:\n\n{draft.text}"))
+    raise click.exceptions.Exit(app.return_code or 0)
 
 
 @click.command("list")

@@ -9,9 +9,9 @@ Change = Literal["outside", "conflict"]
 
 
 class Draft:
-    def __init__(self, workbook: Workbook, step_id: str, starter: str) -> None:
+    def __init__(self, workbook: Workbook, step_id: str, starter: str, suffix: str = ".py") -> None:
         self._workbook, self._step_id, self._starter = workbook, step_id, starter
-        self.path = workbook.path(step_id)
+        self.path = workbook.path(step_id).with_suffix(suffix)
         self.text = self._on_disk = starter
 
     @property

@@ -2,10 +2,11 @@
 
 from rich.console import Console, ConsoleOptions, RenderResult
 from rich.markdown import CodeBlock, Heading, Markdown
-from rich.syntax import Syntax
+from rich.padding import Padding
 from rich.text import Text
 from rich.theme import Theme
 
+from tutor.render.code import highlighted
 from tutor.text import Look, printable, to_ascii
 
 THEME = Theme(
@@ -35,10 +36,10 @@ class _Prose(Markdown):
     elements = Markdown.elements | {"heading_open": _Heading, "fence": _Code, "code_block": _Code}
 
 
-def code_block(code: str, language: str = "python") -> Syntax:
-    """In the terminal's own colors, which suit its background whatever that is."""
+def code_block(code: str, language: str = "python") -> Padding:
     text = printable(code).rstrip()
-    return Syntax(text, language, theme="ansi_light", background_color="default", word_wrap=True, padding=(0, 0, 0, 2))
+    styled = highlighted(text) if language == "python" else Text(text, "cyan")
+    return Padding(styled, (0, 0, 0, 2), expand=False)
 
 
 def prose(markdown: str, look: Look) -> Markdown:

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from tutor.progress.draft import Change, Draft
 from tutor.progress.files import UnreadableFile, Workbook
-from tutor.progress.journal import Event, Journal, Kind
+from tutor.progress.journal import Event, Journal, Kind, NewerJournal
 from tutor.progress.state import Progress
 
 
@@ -51,12 +51,12 @@ class Learner:
                 self.progress.add(new)
             self._ahead_of_disk = bool(self._journal.unsaved)
 
-    def draft(self, step_id: str, starter: str) -> Draft:
+    def draft(self, step_id: str, starter: str, suffix: str) -> Draft:
         """One that could not be saved is kept, so that leaving its step loses nothing."""
         with self._lock:
             if not (step_id in self._drafts and self._drafts[step_id].unsaved):
                 self._troubles.pop(self._drafts.get(step_id), None)
-                self._drafts[step_id] = Draft(self.workbook, step_id, starter)
+                self._drafts[step_id] = Draft(self.workbook, step_id, starter, suffix)
             self.sync(self._drafts[step_id])
             return self._drafts[step_id]
 
@@ -81,7 +81,7 @@ class Learner:
             yield
         except OSError as error:
             self._troubles[what] = f"Cannot save in {self.workbook.folder}: {error.strerror}."
-        except UnreadableFile as error:
+        except (UnreadableFile, NewerJournal) as error:
             self._troubles[what] = str(error)
         else:
             self._troubles.pop(what, None)

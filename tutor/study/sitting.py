@@ -69,8 +69,9 @@ class Sitting:
 
     @cached_property
     def draft(self) -> Draft:
-        assert isinstance(self.step, CodeStep)
-        return self._learner.draft(self._file_id(), self.step.code)
+        """The step's code, or the words of a reflection as they are typed."""
+        starter, suffix = (self.step.code, ".py") if isinstance(self.step, CodeStep) else ("", ".txt")
+        return self._learner.draft(self._file_id(), starter, suffix)
 
     def _file_id(self) -> str:
         return self.step.id

@@ -1,0 +1,241 @@
+"""The application: which screen is up, where keys go, and what happens between keys."""
+
+from __future__ import annotations
+
+import asyncio
+import inspect
+import os
+import signal
+import threading
+import time
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from importlib import import_module
+
+from rich.table import Table
+from rich.text import Text
+from textual import events
+from textual.app import App
+from textual.filter import LineFilter
+
+from tutor.course.model import CourseError, Step
+from tutor.study import overview
+from tutor.study.crash import report_crash
+from tutor.study.session import SCRATCH, Study
+from tutor.study.sitting import Refused
+from tutor.text import Look, printable
+from tutor.tui import rows, themes
+from tutor.tui.errands import Errands
+from tutor.tui.keys import Key
+from tutor.tui.lesson import LessonScreen
+from tutor.tui.page import Page
+from tutor.tui.screen import TutorScreen
+
+_TICK_SECONDS = 0.3
+_IDLE_SECONDS = 600
+
+
+class TutorApp(App[None]):
+    ENABLE_COMMAND_PALETTE = False
+    ALLOW_SELECT = False
+    CSS = """
+    Screen { overflow: hidden; }
+    Pane, Editor { position: absolute; background: $background; color: $foreground; }
+    Editor { border: none; padding: 0; scrollbar-size: 0 0; }
+    Editor:focus { border: none; background-tint: transparent; }
+    .band { background: $panel; }
+    """
+
+    def __init__(self, study: Study, look: Look, first: Step, review: tuple[Step, ...] = ()) -> None:
+        super().__init__()
+        self.study, self.look, self.errands = study, look, Errands(self, study)
+        self.console_history: list[str] = []
+        self.last_notice = ""
+        """What the footer said when the present key was pressed."""
+        self._first = first, review
+        self._last_key: float | None = time.monotonic()
+        self._ascii = [themes.AsciiOnly()] if look.ascii else []
+        self.ansi_theme_dark, self.ansi_theme_light = themes.DARK_COLORS, themes.LIGHT_COLORS
+        self.animation_level = "none"
+        for theme in (themes.DARK, themes.LIGHT):
+            self.register_theme(theme)
+        self._set_theme(study.setting("theme") or ("dark" if look.dark else "light"))
+
+    def _set_theme(self, name: str) -> None:
+        self.look = replace(self.look, dark=name != "light")
+        name = "dark" if self.look.dark else "light"
+        few_colors = self.no_color or self.console.color_system == "standard"  # then the terminal's own are best
+        self.theme = f"ansi-{name}" if few_colors and not self.is_headless else name
+
+    def get_line_filters(self) -> Sequence[LineFilter]:
+        return [*super().get_line_filters(), *self._ascii]
+
+    def get_default_screen(self) -> TutorScreen:
+        return LessonScreen(*self._first)
+
+    def on_mount(self) -> None:
+        self.set_interval(_TICK_SECONDS, self._tick)
+        self.call_after_refresh(self._load_libraries)
+        if not self.is_headless:
+            loop = asyncio.get_running_loop()
+            loop.add_signal_handler(signal.SIGTERM, self.exit)
+            loop.add_signal_handler(signal.SIGHUP, self._hang_up)
+
+    def _load_libraries(self) -> None:
+        self.lesson.get_ready()
+        threading.Thread(target=import_module, args=["tutor.plots.draw"], daemon=True).start()
+
+    def _hang_up(self) -> None:
+        """The terminal is gone, so there is none to restore, and writing to it could block."""
+        self.study.learner.save_all()
+        os._exit(128 + signal.SIGHUP)
+
+    def on_unmount(self) -> None:
+        self.study.learner.save_all()
+        self.study.runner.rest()
+
+    def _handle_exception(self, error: Exception) -> None:
+        if self.is_headless:
+            super()._handle_exception(error)
+        else:
+            self.study.learner.save_all()
+            self.exit(return_code=1, message=Text(f"{report_crash(error)}\nYour work is saved."))
+
+    @property
+    def lesson(self) -> LessonScreen:
+        screen = self.screen_stack[0]
+        assert isinstance(screen, LessonScreen)
+        return screen
+
+    @property
+    def current(self) -> TutorScreen:
+        assert isinstance(self.screen, TutorScreen)
+        return self.screen
+
+    def _tick(self) -> None:
+        self.lesson.tick()
+        self.study.learner.save_all()
+        self.current.draw_bands()
+        idle_seconds = float(os.environ.get("TUTOR_IDLE_SECONDS", _IDLE_SECONDS))
+        if self._last_key and time.monotonic() - self._last_key > idle_seconds and not self.errands.busy:
+            self._last_key = None
+            self.study.runner.rest()
+
+    async def on_event(self, event: events.Event) -> None:
+        """Keys are handled here, each to its end. Textual's own routing can reorder a burst of them, as SSH delivers."""
+        if isinstance(event, events.Key):
+            await self._press(event)
+        elif isinstance(event, events.Paste):
+            self.current.paste(event.text)
+        else:
+            await super().on_event(event)
+
+    async def _press(self, event: events.Key) -> None:
+        screen, self.app_focus = self.current, True
+        was_resting, self._last_key = self._last_key is None, time.monotonic()
+        if was_resting:
+            self.lesson.get_ready()
+        self.last_notice = screen.notice
+        if screen.notice:
+            screen.say("")
+        pressed = event.key.lower()
+        key = next((key for key in (*screen.keys(), *self.keys()) if key.key == pressed and key.action), None)
+        await self.perform(key.action if key and key.action else lambda: screen.press(event))
+
+    async def perform(self, action: Callable[[], object]) -> None:
+        try:
+            if inspect.isawaitable(result := action()):
+                await result
+        except (Refused, CourseError) as refusal:
+            self.current.say(str(refusal))
+
+    def keys(self) -> list[Key]:
+        """Those that work on every screen."""
+        return [
+            Key("ctrl+l", "Keys", "This list of keys", self.show_keys),
+            Key("f1", "", "This list of keys", self.show_keys),
+            Key("ctrl+q", "Quit", "Quit; your work and your place are kept", self.quit),
+            Key("ctrl+c", "", "", lambda: self.current.say("Ctrl+Q quits. Your work and your place are kept.")),
+            Key("", "", "Switch between the light and dark themes", self.switch_theme),
+            Key("", "", "Review what is due", self.start_review),
+            Key("", "", "Your progress, and the mistakes that come back", self.show_progress),
+            Key("", "", "Recap of your finished lessons", self.show_recap),
+            Key("", "", "Scratch page", self.open_scratch),
+        ]
+
+    def quit(self) -> None:
+        self.study.learner.save_all()
+        warning = "Some of your typing could not be saved. Free some space, or Ctrl+Q again to quit."
+        if self.study.learner.unsaved_drafts() and self.last_notice != warning:
+            raise Refused(warning)
+        self.exit()
+
+    def copy(self, text: str) -> None:
+        self.copy_to_clipboard(text)
+        self.current.say("Copied. If your terminal did not take it, hold Shift and select with the mouse.")
+
+    def switch_theme(self) -> None:
+        self.study.set("theme", "light" if self.look.dark else "dark")
+        self._set_theme(self.study.setting("theme"))
+        self.current.draw()
+
+    async def open_step(self, step: Step, review: tuple[Step, ...] = ()) -> None:
+        self.lesson.review = review
+        self.lesson.open(step)
+        await self._uncover_lesson()
+
+    async def _uncover_lesson(self) -> None:
+        while len(self.screen_stack) > 1:
+            await self.pop_screen()
+
+    async def go_home(self, notice: str = "") -> None:
+        from tutor.tui.home import HomeScreen
+
+        await self._uncover_lesson()
+        await self.push_screen(HomeScreen())
+        self.current.say(notice)
+
+    def open_scratch(self) -> object:
+        return self.open_step(SCRATCH)
+
+    def start_review(self) -> object:
+        if due := tuple(overview.due_now(self.study)):
+            return self.open_step(due[0], due)
+        return self.show_page("Review", overview.nothing_due(self.study))
+
+    def search(self) -> object:
+        from tutor.tui.picker import Picker
+        from tutor.tui.search import entries
+
+        keys = [key for key in (*self.current.keys(), *self.keys()) if key.help and key.key != "ctrl+k"]
+        return self.push_screen(Picker("Search", entries(self, keys)))
+
+    def show_page(self, title: str, text: str, *, verbatim: bool = False) -> object:
+        def painter(width: int, height: int) -> list[rows.Row]:
+            return rows.wrapped(Text(printable(text)), width) if verbatim else rows.markdown(text, width, self.look)
+
+        return self.push_screen(Page(title, painter))
+
+    def show_progress(self) -> object:
+        return self.show_page("Progress", overview.progress_page(self.study))
+
+    def show_recap(self) -> object:
+        return self.show_page("Recap", overview.recap_page(self.study))
+
+    def show_glossary(self) -> object:
+        from tutor.tui.picker import Picker
+        from tutor.tui.search import terms
+
+        return self.push_screen(Picker("Glossary", terms(self)))
+
+    def show_keys(self) -> object:
+        table = Table.grid(padding=(0, 2))
+        seen: dict[str, str] = {}
+        for key in (*self.current.keys(), *self.keys()):
+            if key.help and key.help not in seen:
+                seen[key.help] = key.name
+        for words, name in sorted(seen.items(), key=lambda entry: not entry[1]):
+            table.add_row(Text(name or "in Ctrl+K", "bold blue" if name else "bright_black"), Text(words))
+        if isinstance(self.current, Page):
+            return None
+        return self.push_screen(Page("Keys", lambda width, _: rows.wrapped(table, width)))

@@ -1,0 +1,155 @@
+"""The screen on which steps are taken."""
+
+from __future__ import annotations
+
+from rich.text import Text
+from textual import events
+from textual.geometry import Region
+from textual.widget import Widget
+
+from tutor.course.model import CodeStep, CourseError, Playground, Step
+from tutor.study.session import SCRATCH
+from tutor.study.sitting import Refused
+from tutor.text import printable
+from tutor.tui.editor import Editor
+from tutor.tui.keys import Key
+from tutor.tui.pane import Pane, place
+from tutor.tui.screen import TutorScreen
+from tutor.tui.views import View, view_for
+
+_MOST_DOTS = 24
+
+
+class LessonScreen(TutorScreen):
+    view: View
+
+    def __init__(self, step: Step, review: tuple[Step, ...] = ()) -> None:
+        """In a review, `step` is the first of the `review` steps, and the others follow it."""
+        super().__init__()
+        self.text, self.result, self.bar, self.editor = Pane(), Pane(), Pane(), Editor()
+        self.text.on_row_clicked = lambda row: self.view.clicked(row)
+        self.step, self.review = step, review
+        self._editor_spot: Region | None = None
+        self._fault = ""
+
+    def parts(self) -> list[Widget]:
+        place(self.editor, None)
+        return [self.text, self.result, self.bar, self.editor]
+
+    def on_mount(self, event: events.Mount) -> None:  # type: ignore[override]
+        event.prevent_default()
+        self.open(self.step)
+
+    def open(self, step: Step) -> None:
+        study = self.tutor.study
+        study.learner.save_all()
+        self.step, self.text.top, self.result.top = step, 0, 0
+        self.view = view_for(self, study.sit(step, review=True) if self.review else study.open(step))
+        self.view.begin()
+        self.draw()
+
+    def get_ready(self) -> None:
+        if isinstance(self.step, CodeStep) and not self.tutor.errands.busy:
+            self.view.sitting.prepare()
+        elif not isinstance(self.step, CodeStep | Playground):
+            self.view.sitting.prepare()
+
+    def go_on(self) -> object:
+        if self.review:
+            later = self.review[self.review.index(self.step) + 1 :]
+            return self.open(later[0]) if later else self.tutor.go_home("That was all for this review.")
+        step = None if self.step is SCRATCH else self.view.sitting.move_on()
+        if step is None:
+            return self.tutor.go_home("" if self.step is SCRATCH else "That was the last step. Well done!")
+        finished, lesson = step.lesson != self.step.lesson, self._lesson_title()
+        left = sum(not self.tutor.study.is_done(each) for each in self.tutor.study.route.around(self.step))
+        self.open(step)
+        if finished:
+            self.say(f"{lesson}: {f'{left} left for later' if left else 'finished'}. This is the next lesson.")
+        return None
+
+    def go_back(self) -> None:
+        step = None if self.review or self.step is SCRATCH else self.tutor.study.route.beside(self.step, -1)
+        if step is None:
+            raise Refused("There is no step before this one.")
+        self.open(step)
+
+    def skip_to_exercise(self) -> None:
+        study = self.tutor.study
+        exercise = study.route.next_exercise(self.step, study.learner.progress)
+        if exercise is None or self.review:
+            raise Refused("There is no exercise left after this step.")
+        self.open(exercise)
+
+    def keys(self) -> list[Key]:
+        own = self.view.keys()
+        has_next = any(key.label == "Next" for key in own)
+        moving = [
+            Key("ctrl+n", "" if has_next else "Next", "Next step", self.go_on),
+            Key("ctrl+p", "Back", "Previous step", self.go_back),
+            Key("escape", "Home", "The home screen, with all the lessons", self.tutor.go_home),
+            Key("ctrl+k", "Search", "Search the lessons, the glossary and these commands", self.tutor.search),
+            Key("", "", "Skip to the next exercise", self.skip_to_exercise),
+            Key("pgup/pgdn", "", "Scroll the text or the result"),
+        ]
+        # The way on must be in view on the narrowest screen.
+        shown = [key for key in own if key.label]
+        first = shown[: 2 if len(shown) > 3 and not self.view.sitting.done and self.step.kind != "exercise" else 3]
+        return [*first, moving[0], *(key for key in own if key not in first), *moving[1:]]
+
+    def typing_in(self) -> Editor | None:
+        return self.view.typing_in()
+
+    async def press(self, event: events.Key) -> None:
+        if not self.view.takes(event.key, printable=event.is_printable):
+            await super().press(event)
+
+    def typed(self) -> None:
+        lines = self.editor.document.line_count
+        self.view.typed()
+        if self._editor_spot and lines > self._editor_spot.height - 1:  # it may have room to grow
+            self.draw()
+
+    def tick(self) -> None:
+        self.view.tick()
+        course = self.tutor.study.course
+        try:  # an author's edit shows without a restart
+            course.refresh()
+            steps = course.lesson(self.step.lesson).steps if self.step.lesson in course.lesson_ids else ()
+        except CourseError as fault:
+            if str(fault) != self._fault:
+                self._fault = str(fault)
+                self.say(self._fault.rpartition("/")[2])
+            return
+        self._fault = ""
+        fresh = next((step for step in steps if step.id == self.step.id), self.step)
+        if fresh is not self.step and fresh != self.step and not self.review:
+            self.notice = ""
+            self.open(fresh)
+
+    def _lesson_title(self) -> str:
+        course = self.tutor.study.course
+        return course.lesson(self.step.lesson).title if course.find(self.step.id) else ""
+
+    def heading(self) -> tuple[Text, Text]:
+        study, step = self.tutor.study, self.step
+        if step is SCRATCH:
+            return Text(step.title, "bold"), Text()
+        steps = self.review or study.route.around(step)
+        place = [each.id for each in steps].index(step.id)
+        dots = Text()
+        for each in steps if len(steps) <= _MOST_DOTS and not self.review else ():
+            done = study.is_done(each)
+            here = each.id == step.id
+            dots.append("◉" if here else "●" if done else "·", "green" if done else "blue" if here else "bright_black")
+        lesson = "Review" if self.review else self._lesson_title()
+        left = Text.assemble((printable(lesson), "bold"), (" › ", "bright_black"), printable(step.title))
+        return left, Text.assemble(dots, f" {place + 1}/{len(steps)}")
+
+    def draw_body(self, body: Region) -> None:
+        arrangement = self.view.arrange(body)
+        for pane in (self.text, self.result, self.bar):
+            pane.show(*arrangement.panes.get(pane, (None, lambda *_: [])))
+        if arrangement.editor != self._editor_spot:
+            self._editor_spot = arrangement.editor
+            place(self.editor, arrangement.editor)

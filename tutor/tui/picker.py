@@ -1,0 +1,113 @@
+"""Choosing one of many things by typing part of its name."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+
+from rich.text import Text
+from textual import events
+from textual.geometry import Region
+from textual.widget import Widget
+
+from tutor.render.prose import code_block
+from tutor.text import printable
+from tutor.tui import rows
+from tutor.tui.editor import Editor
+from tutor.tui.keys import Key
+from tutor.tui.menu import Menu
+from tutor.tui.pane import Pane, place
+from tutor.tui.rows import Row
+from tutor.tui.screen import TutorScreen, column
+from tutor.tui.views.reading import rule
+
+_MOST_SHOWN = 400
+
+
+@dataclass(frozen=True)
+class Entry:
+    name: str
+    kind: str
+    action: Callable[[], object]
+    code: str = ""
+    about: str = ""
+    """Markdown that is shown with the entry, and searched too."""
+
+
+def matching(entries: Sequence[Entry], query: str) -> list[Entry]:
+    """Those whose name begins with the query first, then those that have its words in their name, then in their text."""
+    words, query = query.casefold().split(), query.casefold().strip()
+    ranked: tuple[list[Entry], ...] = ([], [], [])
+    for entry in entries:
+        name = f"{entry.name} {entry.kind}".casefold()
+        if all(word in name for word in words):
+            ranked[not name.startswith(query)].append(entry)
+        elif len(ranked[2]) < _MOST_SHOWN and query in entry.about.casefold():
+            ranked[2].append(entry)
+    return [entry for rank in ranked for entry in rank][:_MOST_SHOWN]
+
+
+class Picker(TutorScreen):
+    def __init__(self, title: str, entries: Sequence[Entry]) -> None:
+        super().__init__()
+        self._title, self._entries, self._found = title, entries, matching(entries, "")
+        self._query, self._menu, self._detail = Editor("Type to narrow the list"), Menu(), Pane()
+        self._menu.on_row_clicked = self._clicked
+
+    def parts(self) -> list[Widget]:
+        return [self._query, self._menu, self._detail]
+
+    def heading(self) -> tuple[Text, Text]:
+        return Text(self._title, "bold"), Text()
+
+    def keys(self) -> list[Key]:
+        picking = Key("enter", "Open", "Take the chosen one", lambda: self._pick(self._menu.chosen))
+        return [Key("↑↓", "Choose", "Choose"), picking, *super().keys()]
+
+    def typing_in(self) -> Editor:
+        return self._query
+
+    async def press(self, event: events.Key) -> None:
+        if self._menu.move(event.key):
+            self.draw()
+        else:
+            await super().press(event)
+
+    def typed(self) -> None:
+        self._found, self._menu.chosen = matching(self._entries, self._query.text), 0
+        self.draw()
+
+    def _clicked(self, row: int) -> None:
+        self.tutor.call_later(self._pick, row)
+
+    async def _pick(self, index: int) -> None:
+        if index < len(self._found):
+            tutor = self.tutor
+            await tutor.pop_screen()
+            await tutor.perform(self._found[index].action)
+
+    def draw_body(self, body: Region) -> None:
+        query, rest = column(body, 100).split_horizontal(2)
+        menu, detail = rest.split_horizontal(min(max(len(self._entries), 3) + 1, rest.height // 2))
+        place(self._query, Region(query.x + 3, query.y, query.width - 4, 1))
+        self._menu.lines = range(len(self._found))
+        self._menu.show(menu, self._menu_rows)
+        self._menu.reveal_chosen()
+        self._detail.show(detail, self._detail_rows)
+
+    def _menu_rows(self, width: int, height: int) -> list[Row]:
+        lines: list[Row] = []
+        for index, entry in enumerate(self._found):
+            here = index == self._menu.chosen
+            if abs(index - self._menu.chosen) > height and abs(index - self._menu.top) > 3 * height:
+                lines.append([])  # out of sight
+                continue
+            name = Text(printable(f"{'▸' if here else ' '} {entry.name}"), "bold blue" if here else "")
+            lines.append(rows.spread(name, Text(printable(entry.kind)[: width // 2], "bright_black"), width - 1))
+        return lines or [rows.line(("  Nothing matches.", "bright_black"))]
+
+    def _detail_rows(self, width: int, height: int) -> list[Row]:
+        entry = self._found[self._menu.chosen] if self._found else None
+        if not (entry and (entry.code or entry.about)):
+            return []
+        code = "\n".join(entry.code.split("\n")[:height])
+        shown = rows.wrapped(code_block(code), width) if code else rows.markdown(entry.about, width, self.tutor.look)
+        return [*rule(Text("─", "bright_black"), width), *shown][:height]

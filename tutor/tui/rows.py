@@ -1,0 +1,67 @@
+"""Anything to show, as rows of styled cells."""
+
+from functools import lru_cache
+
+from rich.console import Console, RenderableType
+from rich.segment import Segment
+from rich.text import Text
+
+from tutor.render.prose import THEME, prose
+from tutor.text import Look
+
+Row = list[Segment]
+BLANK: list[Row] = [[]]
+
+_console = Console(
+    theme=THEME, color_system="truecolor", markup=False, highlight=False, emoji=False, width=80, height=24
+)
+
+
+def wrapped(renderable: RenderableType, width: int) -> list[Row]:
+    return _console.render_lines(renderable, _console.options.update_width(max(width, 1)), pad=False)
+
+
+@lru_cache(128)
+def markdown(text: str, width: int, look: Look) -> list[Row]:
+    """The result is shared, so it must not be changed."""
+    rows = wrapped(prose(text, look), width) if text else []
+    while rows and not "".join(segment.text for segment in rows[0]).strip():
+        del rows[0]
+    return rows
+
+
+def line(*pieces: str | Text | tuple[str, str], width: int | None = None) -> Row:
+    """One row, cut short with an ellipsis where it is wider than `width`."""
+    text = Text.assemble(*pieces, end="")
+    text.plain = text.plain.replace("\n", " ").replace("\t", " ")
+    if width is not None:
+        text.truncate(max(width, 1), overflow="ellipsis")
+    return list(text.render(_console))
+
+
+def spread(left: Text, right: Text, width: int) -> Row:
+    """One at each end of a row. The left one gives way."""
+    row = line(left, width=width - right.cell_len - 1)
+    return [*fitted(row, width - right.cell_len), *line(right)]
+
+
+def fitted(row: Row, width: int) -> Row:
+    return Segment.adjust_line_length(row, max(width, 0))
+
+
+def paragraphs(*blocks: list[Row]) -> list[Row]:
+    """With a blank row between those that are not empty."""
+    return [row for block in blocks if block for row in (*BLANK, *block)][1:]
+
+
+def hanging(marker: Row, rows: list[Row]) -> list[Row]:
+    """The rows indented, with the marker before the first."""
+    indent = [Segment(" " * Segment.get_line_length(marker))]
+    return [[*(indent if index else marker), *row] for index, row in enumerate(rows)]
+
+
+def side_by_side(left: list[Row], right: list[Row], left_width: int) -> list[Row]:
+    return [
+        [*fitted(left[at] if at < len(left) else [], left_width), *(right[at] if at < len(right) else [])]
+        for at in range(max(len(left), len(right)))
+    ]

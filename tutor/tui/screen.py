@@ -1,0 +1,119 @@
+"""What every screen has: a header, a footer, a table of keys, and a way to be drawn."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, cast
+
+from rich.text import Text
+from textual import events
+from textual.app import ComposeResult
+from textual.geometry import Region
+from textual.screen import Screen
+from textual.widget import Widget
+
+from tutor.text import printable
+from tutor.tui import rows
+from tutor.tui.editor import Editor
+from tutor.tui.keys import Key, footer
+from tutor.tui.pane import Pane
+
+if TYPE_CHECKING:
+    from tutor.tui.app import TutorApp
+
+SMALLEST = (50, 14)
+_READABLE_WIDTH = 84
+
+
+class TutorScreen(Screen[None]):
+    AUTO_FOCUS = ""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._header, self._footer, self._cover = Pane("band"), Pane("band"), Pane()
+        self.notice = ""
+        """Shown in the footer until the next key."""
+
+    @property
+    def tutor(self) -> TutorApp:
+        return cast("TutorApp", self.app)
+
+    def parts(self) -> list[Widget]:
+        raise NotImplementedError
+
+    def heading(self) -> tuple[Text, Text]:
+        """The header's left and right ends."""
+        raise NotImplementedError
+
+    def draw_body(self, body: Region) -> None:
+        raise NotImplementedError
+
+    def keys(self) -> list[Key]:
+        return [Key("escape", "Back", "Go back", self.app.pop_screen)]
+
+    def typing_in(self) -> Editor | None:
+        """Where the keys that are not in the table go."""
+        return None
+
+    def tick(self) -> None:
+        """Called a few times a second."""
+
+    def compose(self) -> ComposeResult:
+        yield from (self._header, *self.parts(), self._footer, self._cover)
+
+    def on_mount(self) -> None:
+        self.draw()
+
+    def on_screen_resume(self) -> None:
+        self.draw()
+
+    def on_resize(self) -> None:
+        self.draw()
+
+    def draw(self) -> None:
+        width, height = self.app.size
+        too_small = width < SMALLEST[0] or height < SMALLEST[1]
+        message = Text(f"This window is too small. Make it at least {SMALLEST[0]} by {SMALLEST[1]}. Your work is safe.")
+        self._cover.show(self.app.size.region if too_small else None, lambda width, _: rows.wrapped(message, width))
+        if not too_small:
+            self.draw_body(Region(0, 1, width, height - 2))
+            self.draw_bands()
+            self.set_focus(self.typing_in(), scroll_visible=False)
+
+    def draw_bands(self) -> None:
+        width, height = self.app.size
+        self._header.show(Region(0, 0, width, 1), lambda width, _: [self._top_row(width)])
+        self._footer.show(Region(0, height - 1, width, 1), lambda width, _: [self._bottom_row(width)])
+
+    def _top_row(self, width: int) -> rows.Row:
+        if trouble := self.tutor.study.learner.trouble:
+            return rows.line((printable(f"Not saved: {trouble}"), "bold red"), width=width)
+        return rows.spread(*self.heading(), width)
+
+    def _bottom_row(self, width: int) -> rows.Row:
+        if self.notice:
+            return rows.line((printable(self.notice), "bold yellow"), width=width)
+        return footer(self.keys(), self.tutor.keys(), width)
+
+    def say(self, notice: str) -> None:
+        self.notice = notice
+        self.draw_bands()
+
+    async def press(self, event: events.Key) -> None:
+        """A key that is not in the table."""
+        if editor := self.typing_in():
+            await editor.press(event)
+            self.typed()
+
+    def paste(self, text: str) -> None:
+        if editor := self.typing_in():
+            editor.paste_in(text)
+            self.typed()
+
+    def typed(self) -> None:
+        """The editor's text may have changed."""
+
+
+def column(body: Region, width: int = _READABLE_WIDTH) -> Region:
+    """The middle of the body, as wide as is comfortable to read."""
+    width, margin = min(width, body.width), int(body.height > 24)
+    return Region(body.x + (body.width - width) // 2, body.y + margin, width, body.height - margin)

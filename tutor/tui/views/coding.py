@@ -1,0 +1,232 @@
+"""A step with code to run: an example, or the scratch page."""
+
+from __future__ import annotations
+
+import time
+from functools import partial
+
+from rich.text import Text
+from textual.geometry import Region
+
+from tutor.course.model import Example
+from tutor.progress.files import Version
+from tutor.runner.outcome import Outcome
+from tutor.study.feedback import feedback
+from tutor.study.sitting import Refused
+from tutor.tui.editor import Editor
+from tutor.tui.keys import Key
+from tutor.tui.pane import Pane
+from tutor.tui.result import Result, waiting
+from tutor.tui.rows import Row
+from tutor.tui.views.completion import Completion
+from tutor.tui.views.reading import Arrangement, is_wide, rule, two_columns
+from tutor.tui.views.writing import DraftView
+
+_EDITOR_ROWS = 10
+# A quick run goes straight to its result: painting "Running" first would delay it.
+_SECONDS_BEFORE_RUNNING_SHOWS = 0.1
+
+
+class CodeView(DraftView):
+    run_label = "Run"
+    text_label = "Text"
+    result: Result | None = None
+    on_result = False
+    """Whether the result, rather than the text, is the pane that is shown, scrolled and enlarged."""
+    full = False
+    plot_first = False
+    in_editor = True
+    running = False
+    _runs = 0
+    _wide = False
+
+    def begin(self) -> None:
+        self.load(is_code=True)
+        self.completion = Completion(self.screen, self.sitting)
+        self.screen.call_after_refresh(self.screen.get_ready)
+
+    def typing_in(self) -> Editor | None:
+        return self.screen.editor if self.in_editor and not self.full else None
+
+    @property
+    def pane(self) -> Pane:
+        return self.screen.result if self.on_result and (self._wide or self.full) else self.screen.text
+
+    def keys(self) -> list[Key]:
+        other = self.text_label if self.on_result else "Result"
+        can_switch = bool(self.result) and (self.full or not self._wide)
+        keys = [Key("escape", "Back", "Back to the editor", self.back)] * self.full
+        keys += [
+            Key("ctrl+c", "Stop" if self.running else "", "Stop the run, or copy the selection", self.stop_or_copy),
+            Key("ctrl+r", "" if self.running else self.run_label, "Run your code", self.run),
+            *self.own_keys(),
+            Key("ctrl+t", other if can_switch and not self.full else "", "Switch between text and result", self.switch),
+            Key(
+                "ctrl+f",
+                "" if self.plot_first else "Full",
+                "Give the result, or the text, the whole screen",
+                self.enlarge,
+            ),
+            Key("ctrl+o", "Console", "Open the console, with your variables", self.open_console),
+            Key("ctrl+d", "Docs", "Documentation for the name at the cursor", self.look_up),
+            Key("ctrl+u", "", "Earlier versions of your code, and the starter", self.pick_version),
+            Key("", "", "Reset the code to the starter", self.reset),
+            Key("", "", "Copy the result's text", self.copy_result),
+            Key("tab", "", "Complete a name, or indent; Shift+Tab takes an indent away"),
+            *super().keys(),
+        ]
+        return keys + [Key("escape", "", "Leave the editor, so that the arrows scroll", self.back)] * self.in_editor
+
+    def own_keys(self) -> list[Key]:
+        return []
+
+    def takes(self, key: str, *, printable: bool) -> bool:
+        if self.typing_in():
+            return self.completion.takes(key) or (key in ("pageup", "pagedown") and self.pane.scroll_by_key(key))
+        if self.pane.scroll_by_key(key):
+            return True
+        was_hidden = self.full
+        if printable or key in ("enter", "tab", "backspace"):
+            self.in_editor, self.full, self.plot_first = True, False, False
+            self.screen.draw()
+        return was_hidden or not printable  # a key is never typed into code that was out of sight
+
+    def back(self) -> None:
+        self.in_editor, self.full, self.plot_first = self.full, False, False
+        self.screen.draw()
+        if not self.in_editor:
+            self.screen.say("Arrows now scroll. Enter returns to your code; Esc again goes to the home screen.")
+
+    def switch(self) -> None:
+        self.on_result = bool(self.result) and not self.on_result
+        self.screen.text.top = 0
+        self.screen.draw()
+
+    def enlarge(self) -> None:
+        self.full = self.plot_first = not self.plot_first
+        self.in_editor, self.screen.result.top = True, 0
+        self.screen.draw()
+
+    def run(self) -> None:
+        self.tick()
+        self._runs += 1
+        self.screen.tutor.errands.submit(self.sitting.run, self._ran, urgent=True)
+        self.screen.set_timer(_SECONDS_BEFORE_RUNNING_SHOWS, partial(self._show_running, self._runs))
+
+    def _show_running(self, run: int) -> None:
+        if self.is_current and run == self._runs:
+            self.running = True
+            self.screen.draw()
+
+    def _ran(self, outcome: Outcome) -> None:
+        if self.is_current:
+            step = self.sitting.step
+            self._runs += 1
+            self.result = Result(outcome, step.after if isinstance(step, Example) else "")
+            self.running, self.on_result = False, True
+            # On a small screen, an example's result is what the learner came for.
+            self.full = self.plot_first or (isinstance(step, Example) and not self._wide)
+            (self.screen.result if self._wide or self.full else self.screen.text).top = 0
+            self.screen.draw()
+        self.screen.call_after_refresh(self.screen.get_ready)
+
+    def stop_or_copy(self) -> None:
+        if self.screen.tutor.errands.busy:
+            self.sitting.study.runner.stop()
+        elif selected := self.screen.editor.selected_text:
+            self.screen.tutor.copy(selected)
+        else:
+            self.screen.say("Nothing is running. To copy, select with Shift and the arrows first. Ctrl+Q quits.")
+
+    def copy_result(self) -> None:
+        if not self.result:
+            raise Refused("There is no result to copy. Run the code first.")
+        self.screen.tutor.copy("\n".join(filter(None, (feedback(self.result.outcome), self.result.outcome.output))))
+
+    def reset(self) -> None:
+        self.sitting.reset()
+        self._show_draft("The starter is back. Ctrl+Z undoes this, and Ctrl+U has your earlier versions.")
+
+    def _restore(self, version: Version) -> None:
+        self.sitting.restore(version)
+        self._show_draft("That version is back. Ctrl+Z undoes this.")
+
+    def _show_draft(self, notice: str) -> None:
+        self.screen.editor.swap_in(self.sitting.draft.text)
+        self.screen.say(notice)
+
+    def pick_version(self) -> object:
+        from tutor.tui.picker import Entry, Picker
+
+        entries = [
+            Entry(
+                time.strftime("%a %d %b %H:%M", time.localtime(each.at)),
+                each.why,
+                partial(self._restore, each),
+                each.code,
+            )
+            for each in self.sitting.versions()
+        ]
+        starter = Entry("The starter", "reset", self.reset, getattr(self.sitting.step, "code", ""))
+        return self.screen.app.push_screen(Picker("Earlier versions", [*entries, starter]))
+
+    def open_console(self) -> object:
+        from tutor.tui.console import ConsoleScreen
+
+        return self.screen.app.push_screen(ConsoleScreen(self.sitting))
+
+    def look_up(self) -> None:
+        name, tutor = self.screen.editor.name_at_cursor(), self.screen.tutor
+        if not name:
+            raise Refused("Put the cursor on a name, such as np.mean, and press Ctrl+D again.")
+        tutor.errands.submit(
+            lambda: self.sitting.look_up(name), lambda text: tutor.show_page(name, text, verbatim=True)
+        )
+
+    def status(self, width: int) -> tuple[Text, str]:
+        """The label of the line between the code and the result, and a word of advice for its other end."""
+        if self.running:
+            return Text("Running…", "bold blue"), "Ctrl+C stops it"
+        if self.result and self.result.outcome.error:
+            return Text("It stopped with an error", "bold yellow"), "Ctrl+U has the original"
+        if self.result:
+            return Text(
+                "It ran", "bold green"
+            ), "Esc to change the code" if self.full else "change it, and run it again"
+        return Text("Ctrl+R runs this code", "bold"), "you can change it too"
+
+    def shows_message(self, width: int) -> bool:
+        return False
+
+    def _result_rows(self, width: int, height: int) -> list[Row]:
+        if not self.result:
+            return waiting("The result will show here.", width, height)
+        found = self.result.rows(
+            width, height, self.look, with_message=self.shows_message(width), plot_first=self.plot_first
+        )
+        return found or waiting("Nothing was printed or drawn.", width, height)
+
+    def _bar_rows(self, width: int, height: int) -> list[Row]:
+        label, advice = self.status(width)
+        return rule(label, width, advice)
+
+    def arrange(self, body: Region) -> Arrangement:
+        screen, self._wide = self.screen, is_wide(body)
+        if self.full:
+            top, bar = body.split_horizontal(body.height - 1)
+            painter = self._result_rows if self.on_result else self.text_rows
+            return Arrangement({self.pane: (top, painter), screen.bar: (bar, self._bar_rows)})
+        if self._wide:
+            text, right = two_columns(body)
+            wanted = max(_EDITOR_ROWS + 2, screen.editor.document.line_count + 2)
+            editor, rest = right.split_horizontal(min(wanted, max(_EDITOR_ROWS + 1, right.height * 2 // 5)))
+            bar, result = rest.split_horizontal(1)
+            panes = {screen.text: (text, self.text_rows), screen.result: (result, self._result_rows)}
+            return Arrangement({**panes, screen.bar: (bar, self._bar_rows)}, editor.shrink((1, 0, 0, 0)))
+        room = body.height - 1 - max(min(_EDITOR_ROWS, body.height // 2), body.height * 2 // 5)
+        if isinstance(self.sitting.step, Example) and not self.on_result:
+            room = min(room, len(self.text_rows(body.width - 2, room)) + 1)
+        top, rest = body.split_horizontal(room)
+        bar, editor = rest.split_horizontal(1)
+        painter = self._result_rows if self.on_result else self.text_rows
+        return Arrangement({screen.text: (top, painter), screen.bar: (bar, self._bar_rows)}, editor)

@@ -1,0 +1,71 @@
+"""An exercise: code to run, with a verdict, hints and a solution."""
+
+from __future__ import annotations
+
+from rich.text import Text
+
+from tutor.render.outcome import verdict_text
+from tutor.runner.outcome import Verdict
+from tutor.study.sitting import Refused
+from tutor.tui.keys import Key
+from tutor.tui.rows import Row
+from tutor.tui.views.coding import CodeView
+
+_CONFIRM = "That was the last hint. Ctrl+G again shows the solution, which is recorded."
+
+
+class ExerciseView(CodeView):
+    run_label = "Check"
+    text_label = "Task"
+    _shows_solution = False
+
+    @property
+    def verdict(self) -> Verdict | None:
+        return self.result.outcome.verdict if self.result else None
+
+    def own_keys(self) -> list[Key]:
+        sitting = self.sitting
+        label = "Hint" if sitting.hints_left and not sitting.done else "Solution"
+        keys = [Key("ctrl+g", label, "Get a hint; after the last one, or once you are right, the solution", self.help)]
+        return [Key("ctrl+n", "Next", "Next step", self.screen.go_on)] * sitting.done + keys
+
+    def help(self) -> None:
+        sitting = self.sitting
+        if sitting.hints_left and not sitting.done:
+            sitting.hint()
+        elif reason := sitting.why_no_solution():
+            raise Refused(reason)
+        elif sitting.solution_is_open or self.screen.tutor.last_notice == _CONFIRM:
+            sitting.solution()
+            self._shows_solution = True
+        else:
+            raise Refused(_CONFIRM)
+        self.on_result = False
+        self.screen.draw()
+        if spot := self.screen.text.spot:
+            self.show_end_of_text(len(self.additions(spot.width - 2)[-1]))
+
+    def additions(self, width: int) -> list[list[Row]]:
+        hints, total = self.sitting.hints, len(self.sitting.hints) + self.sitting.hints_left
+        blocks = [self.aside(f"Hint {at} of {total}", hint, "blue", width) for at, hint in enumerate(hints, 1)]
+        if self._shows_solution:
+            blocks.append(self.aside("Solution", self.sitting.solution(), "green", width))
+        return blocks
+
+    def shows_message(self, width: int) -> bool:
+        """The result has the verdict's words where they are too long for its line."""
+        return bool(self.verdict) and self._verdict_line().cell_len > width
+
+    def _verdict_line(self) -> Text:
+        assert self.verdict
+        return verdict_text(self.verdict, ticks=not self.look.color)
+
+    def status(self, width: int) -> tuple[Text, str]:
+        if self.running or (self.result and not self.verdict):
+            return super().status(width)
+        if not self.verdict:
+            return Text("Your code", "bold"), "you solved this before" if self.sitting.done else "Ctrl+R checks it"
+        label = self._verdict_line()
+        if self.shows_message(width) and (self.on_result or not self.full and self._wide) and not self.plot_first:
+            label = label[: len(self.verdict.word) + 1]
+        return label, "Ctrl+N goes on" if self.verdict.passed else "Ctrl+F for a bigger view"

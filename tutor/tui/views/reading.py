@@ -1,0 +1,109 @@
+"""A step that is only read, and what every other kind builds on."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING
+
+from rich.text import Text
+from textual.geometry import Region
+
+from tutor.study.sitting import Sitting
+from tutor.text import Look, printable
+from tutor.tui import rows
+from tutor.tui.editor import Editor
+from tutor.tui.keys import Key
+from tutor.tui.pane import Painter, Pane
+from tutor.tui.rows import Row
+from tutor.tui.screen import column
+
+if TYPE_CHECKING:
+    from tutor.tui.lesson import LessonScreen
+
+_WIDE = (118, 26)
+
+
+@dataclass
+class Arrangement:
+    """Where things go. What is not named is hidden."""
+
+    panes: dict[Pane, tuple[Region, Painter]] = field(default_factory=dict)
+    editor: Region | None = None
+
+
+class View:
+    def __init__(self, screen: LessonScreen, sitting: Sitting) -> None:
+        self.screen, self.sitting = screen, sitting
+
+    @property
+    def look(self) -> Look:
+        return self.screen.tutor.look
+
+    @property
+    def is_current(self) -> bool:
+        return self.screen.view is self
+
+    def begin(self) -> None:
+        """Called once the step is on screen."""
+
+    def keys(self) -> list[Key]:
+        return [Key("enter", "Next", "Go on to the next step", self.screen.go_on)]
+
+    def typing_in(self) -> Editor | None:
+        return None
+
+    def takes(self, key: str, *, printable: bool) -> bool:
+        """Act on a key that is not in the table, and say whether that used it up."""
+        return self.screen.text.scroll_by_key("pagedown" if key == "space" else key)
+
+    def typed(self) -> None:
+        pass
+
+    def tick(self) -> None:
+        pass
+
+    def clicked(self, row: int) -> None:
+        pass
+
+    def arrange(self, body: Region) -> Arrangement:
+        return Arrangement({self.screen.text: (column(body), self.text_rows)})
+
+    def text_rows(self, width: int, height: int = 0) -> list[Row]:
+        step = self.sitting.step
+        # In a low pane every row counts, and the header has the title too.
+        title = [] if 0 < height < 14 else [rows.line((printable(step.title), "bold blue"), width=width)]
+        return rows.paragraphs(title, self.markdown(step.text, width), *self.additions(width))
+
+    def additions(self, width: int) -> list[list[Row]]:
+        """Paragraphs that follow the step's own text."""
+        return []
+
+    def markdown(self, text: str, width: int) -> list[Row]:
+        return rows.markdown(text, width, self.look)
+
+    def aside(self, label: str, text: str, color: str, width: int) -> list[Row]:
+        """A labeled paragraph with a colored edge: a hint, a reply, a solution."""
+        edge = rows.line(("▌ ", color))
+        return [[*edge, *row] for row in (rows.line((label, f"bold {color}")), *self.markdown(text, width - 2))]
+
+    def show_end_of_text(self, length: int) -> None:
+        """Scroll to the last `length` rows of the text, or to as many of them as fit."""
+        end = len(self.screen.text.rows)
+        self.screen.text.reveal(end - length, end)
+
+
+def is_wide(body: Region) -> bool:
+    return body.width >= _WIDE[0] and body.height >= _WIDE[1]
+
+
+def two_columns(body: Region) -> tuple[Region, Region]:
+    """The right one has room for 72 columns of code."""
+    left, right = body.split_vertical(min(76, body.width - 78, body.width * 2 // 5))
+    return left.shrink((1, 1, 0, 0)), right
+
+
+def rule(label: Text, width: int, right: str = "") -> list[Row]:
+    """A line across a pane that begins with a label."""
+    end = Text(f" {right}" if right and label.cell_len + len(right) + 4 < width else "", "bright_black")
+    fill = Text(" " + "─" * max(0, width - label.cell_len - end.cell_len - 1), "bright_black")
+    return [rows.line(label, *((fill, end) if label.cell_len < width else ()), width=width)]
