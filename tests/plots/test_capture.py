@@ -3,7 +3,8 @@ import pickle
 import numpy as np
 import pytest
 from matplotlib.artist import Artist
-from matplotlib.colors import ListedColormap
+from matplotlib.cm import ScalarMappable
+from matplotlib.colors import ListedColormap, Normalize
 from matplotlib.figure import Figure
 
 from tutor.plots.capture import capture
@@ -139,3 +140,15 @@ def test_a_probability_that_reaches_0_and_1_is_not_taken_for_classes(ax):
 def test_a_legend_made_from_a_color_map_follows_its_classes(gallery, lines):
     key = lines(gallery("multiclass-probabilities"), 80, ascii=True)[0]
     assert key.split() == ["species:", "[.o.]", "setosa", "[/x/]", "versicolor", "[-v-]", "virginica"]
+
+
+def test_a_color_bar_that_stands_alone_is_shown(ax, lines):
+    ax.plot([1, 2])
+    ax.figure.colorbar(ScalarMappable(Normalize(0, 50)), ax=ax, label="epoch")
+    assert [word for word in lines(ax)[0].split() if word.isalnum()] == ["epoch", "0", "25", "50"]
+
+
+def test_a_secondary_axis_has_its_own_values(ax):
+    ax.set_xlim(0, 10)
+    ax.secondary_xaxis("top", functions=(lambda x: 2 * x, lambda x: x / 2))
+    assert {float(tick.text): tick.at for tick in panel(ax).top.ticks}[5] == pytest.approx(0.25)

@@ -200,6 +200,7 @@ class Scene:
     rows: tuple[tuple[Panel, ...], ...] = ()
     title: str = ""
     legend: tuple[Entry, ...] = ()
+    scales: tuple[Scale, ...] = ()  # color bars that explain lines, or stand alone
     captions: tuple[str, ...] = ()
     notes: tuple[str, ...] = ()  # what could not be drawn
 

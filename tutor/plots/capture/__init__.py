@@ -6,14 +6,17 @@ from typing import Any
 
 import numpy as np
 from matplotlib.axes import Axes
+from matplotlib.collections import LineCollection
 from matplotlib.figure import Figure
+from matplotlib.quiver import Quiver
 from matplotlib.text import Text
 
+from tutor.plots.capture.axis import read_scale
 from tutor.plots.capture.legend import read_legend
 from tutor.plots.capture.panel import not_drawn, read_panel
 from tutor.plots.capture.texts import table_rows
 from tutor.plots.capture.words import words
-from tutor.plots.scene import Color, Panel, Scene, Style
+from tutor.plots.scene import Color, Panel, Scale, Scene, Style
 
 __all__ = ["capture"]
 
@@ -45,9 +48,19 @@ def capture(figure: Figure) -> Scene:
         rows=_rows(placed),
         title="  ".join(filter(None, map(words, titles))),
         legend=tuple(entry for part in parts for one in part.legends for entry in read_legend(one, marks, classes)),
+        scales=tuple(_loose_scales(figure)),
         captions=tuple(filter(None, captions)),
         notes=tuple(note if times == 1 else f"{note} ({times})" for note, times in Counter(notes).items()),
     )
+
+
+def _loose_scales(figure: Figure) -> Iterator[Scale]:
+    """The color bars that no reader of points or fields has seen to."""
+    for axes in figure.axes:
+        source = getattr(getattr(axes, "_colorbar", None), "mappable", None)
+        lines = isinstance(source, LineCollection | Quiver) or getattr(source, "filled", None) is False
+        if source is not None and (lines or getattr(source, "axes", None) is None):
+            yield read_scale(source)
 
 
 def _parts(figure: Any) -> Iterator[Any]:
@@ -57,9 +70,9 @@ def _parts(figure: Any) -> Iterator[Any]:
 
 
 def _axes(candidates: list[Any]) -> Iterator[Axes]:
-    """The axes that show data, insets included. A color bar is read with the artist that it explains."""
+    """The axes that show data, insets included. Color bars and secondary axes are read with what they explain."""
     for axes in candidates:
-        if axes.get_visible() and not hasattr(axes, "_colorbar"):
+        if isinstance(axes, Axes) and axes.get_visible() and not hasattr(axes, "_colorbar"):
             yield axes
         yield from _axes(axes.child_axes)
 

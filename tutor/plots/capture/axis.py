@@ -52,6 +52,10 @@ def _ticks(axis: matplotlib.axis.Axis, fractions: Any) -> tuple[Tick, ...]:
         elif isinstance(formatter, dates.ConciseDateFormatter) and seen.any():
             texts[int(seen.argmax())] += " " + formatter.get_offset()
     ticks = [Tick(float(at[index]), " ".join(plain(texts[index]).split())) for index in np.flatnonzero(seen)]
+    if seen.sum() < 3 and "Date" in type(minor := axis.get_minor_formatter()).__name__:  # pandas labels these too
+        values = np.asarray(axis.get_minorticklocs(), float)
+        pairs = zip(fractions(values).tolist(), minor.format_ticks(values.tolist()), strict=True)
+        ticks += [Tick(at, " ".join(plain(text).split())) for at, text in pairs if 0 <= at <= 1]
     return tuple(sorted((tick for tick in ticks if tick.text), key=lambda tick: tick.at))
 
 

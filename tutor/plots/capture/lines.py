@@ -10,12 +10,11 @@ from matplotlib.colors import to_rgba
 from matplotlib.lines import AxLine, Line2D
 from matplotlib.quiver import Quiver
 
-from tutor.plots.capture.axis import read_scale
 from tutor.plots.capture.points import line_marker, points
 from tutor.plots.capture.reading import Reading, rgb
 from tutor.plots.capture.words import name
 from tutor.plots.geometry import joined
-from tutor.plots.scene import BLACK, Array, Arrows, Dash, Line, Mark, Points, Style
+from tutor.plots.scene import BLACK, Array, Arrows, Dash, Line, Mark, Style
 
 _DASHES: dict[str, Dash] = {
     "-": "solid", "--": "dashed", ":": "dotted", "-.": "dashdot",
@@ -73,8 +72,6 @@ def read_segments(lines: LineCollection, reading: Reading) -> Iterator[Mark]:
     for style, group in groups.items():
         xy = thinned(reading.place(joined(group), lines.get_transform()))
         yield Line(xy, style, name(lines), "branch" if branches else "data", bool(colors[0, 3] < FAINT), reading.twin)
-    if lines.colorbar is not None:
-        yield Points(np.empty((0, 2)), Style(BLACK, marker="o"), levels=np.empty(0), scale=read_scale(lines))
 
 
 def _is_branch(path: Array) -> bool:

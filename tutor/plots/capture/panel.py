@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
 from typing import Any
 
-from matplotlib import collections, contour, image, lines, patches, quiver, text
+from matplotlib import collections, contour, image, lines, offsetbox, patches, quiver, text
 from matplotlib.artist import Artist
 from matplotlib.axes import Axes
 from matplotlib.container import BarContainer, ErrorbarContainer
@@ -20,9 +20,9 @@ from tutor.plots.capture.pairing import pair
 from tutor.plots.capture.points import read_scatter
 from tutor.plots.capture.reading import Reading
 from tutor.plots.capture.shapes import read_arrow, read_bars, read_patch, read_polygons
-from tutor.plots.capture.texts import read_annotation, read_text, read_tree
+from tutor.plots.capture.texts import read_anchored, read_annotation, read_text, read_tree
 from tutor.plots.capture.words import name, plain
-from tutor.plots.scene import Axis, Bars, Color, Entry, Line, Mark, Panel, Points, Style
+from tutor.plots.scene import Axis, Bars, Color, Entry, Field, Line, Mark, Panel, Points, Style
 
 # The first that matches reads the artist, so subclasses come first.
 _READERS: tuple[tuple[Any, Callable[[Any, Reading], Iterable[Mark]]], ...] = (
@@ -39,6 +39,7 @@ _READERS: tuple[tuple[Any, Callable[[Any, Reading], Iterable[Mark]]], ...] = (
     (patches.Patch, read_patch),
     (text.Annotation, read_annotation),
     (text.Text, read_text),
+    (offsetbox.AnchoredText, read_anchored),
 )
 
 
@@ -61,16 +62,15 @@ def read_panel(axes: Axes, twins: list[Axes], notes: list[str], classes: dict[Co
     entries = [
         entry for one in dict.fromkeys(legends) if one.get_visible() for entry in read_legend(one, marks, classes)
     ]
-    if any(isinstance(mark, Points) and mark.value is not None for mark in marks):
-        entries += [Entry(label + ":") for one in axes.collections if (label := bar_label(one)) and _has_classes(one)]
-    if panel.right is not None:
+    # A color bar of classes becomes part of the legend, under its label.
+    scaled = {"", *(mark.scale.label for mark in marks if isinstance(mark, Points | Field) and mark.scale)}
+    if reading.classes or any(isinstance(mark, Field) and mark.regions for mark in marks):
+        labels = map(bar_label, (*axes.collections, *axes.images))
+        entries += [Entry(f"{label}:") for label in labels if label not in scaled]
+    if panel.right is not None and twins:
         entries = _with_sides(entries, marks, panel.y, panel.right)
     marks, entries = pair(marks, entries)
     return _with_leaves(replace(panel, marks=tuple(marks), title=title, legend=tuple(entries)))
-
-
-def _has_classes(artist: Any) -> bool:
-    return isinstance(artist, collections.PathCollection) and artist.get_array() is not None
 
 
 def _frame(axes: Axes, twins: list[Axes], reading: Reading) -> Panel:
@@ -82,6 +82,13 @@ def _frame(axes: Axes, twins: list[Axes], reading: Reading) -> Panel:
     x, y = (read_axis(axis, shown=axes.axison) for axis in (axes.xaxis, axes.yaxis))
     right = next((read_axis(twin.yaxis) for twin in twins if twin.yaxis.get_visible()), None)
     top = next((read_axis(twin.xaxis) for twin in twins if twin.xaxis.get_visible()), None)
+    children: list[Any] = axes.child_axes
+    for secondary in (child for child in children if not isinstance(child, Axes)):
+        secondary._set_lims()  # it follows its parent's limits only as it renders
+        if secondary._orientation == "x":
+            top = read_axis(secondary.xaxis)
+        else:
+            right = read_axis(secondary.yaxis)
     aspect = axes.get_aspect()
     ratio = axes.get_box_aspect() if aspect == "auto" else float(aspect) * axes.get_data_ratio()
     framed = bool(x.ticks or y.ticks or (axes.axison and axes.get_frame_on() and not axes.images))

@@ -10,7 +10,7 @@ from matplotlib.axes import Axes
 from matplotlib.table import Table
 
 from tutor.plots.capture.reading import Reading, rgb
-from tutor.plots.capture.words import words
+from tutor.plots.capture.words import plain, words
 from tutor.plots.geometry import inside
 from tutor.plots.scene import Arrows, Line, Mark, Node, Style, Text
 
@@ -45,6 +45,13 @@ def read_annotation(note: Any, reading: Reading) -> Iterator[Mark]:
         side = (side[0] or int(np.sign(note.xyann[0])), side[1] or int(np.sign(note.xyann[1])) * (side[0] == 0))
     if words(note):
         yield Text(words(note), float(place[0, 0]), float(place[0, 1]), side, rgb(note.get_color()))
+
+
+def read_anchored(box: Any, _: Reading) -> Iterator[Mark]:
+    place = next(name for name, code in box.codes.items() if code == box.loc)
+    right, up = ("right" in place) - ("left" in place), ("upper" in place) - ("lower" in place)
+    if text := plain(box.txt.get_text()):
+        yield Text(text, (1 + right) / 2, (1 + up) / 2, (-right, -up))
 
 
 def _side(text: matplotlib.text.Text) -> tuple[int, int]:

@@ -1,7 +1,6 @@
 """A figure in words, made from its data, for someone who cannot see it."""
 
-from collections.abc import Iterator, Sequence
-from datetime import UTC, datetime, timedelta
+from collections.abc import Iterator
 
 import numpy as np
 
@@ -26,7 +25,7 @@ from tutor.plots.scene import (
 )
 from tutor.text import count, printable
 
-__all__ = ["describe"]
+__all__ = ["Array", "Node", "describe", "inside", "number", "pair", "rising"]
 
 _MOST_SERIES = 8
 _MOST_CELLS = 100

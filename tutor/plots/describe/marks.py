@@ -32,7 +32,8 @@ def of_points(points: Points, x: Axis, y: Axis) -> str:
     if len(xy) <= 4:
         return " at " + ", ".join(pair(one, x, y) for one in xy)
     low, high = np.sort(xy * (rising(x), rising(y)), axis=0)[[0, -1]] * (rising(x), rising(y))
-    text = f", from {value_at(x, low[0])} to {value_at(x, high[0])} across and {value_at(y, low[1])} to {value_at(y, high[1])} up"
+    text = f", from {value_at(x, low[0])} to {value_at(x, high[0])} across"
+    text += f" and {value_at(y, low[1])} to {value_at(y, high[1])} up"
     spread = np.cov(xy.T, fweights=points.counts)
     correlation = spread[0, 1] / np.sqrt(spread[0, 0] * spread[1, 1]) * rising(x) * rising(y)
     if abs(correlation) > 0.4:

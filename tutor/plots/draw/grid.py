@@ -6,7 +6,7 @@ from dataclasses import replace
 from rich.cells import cell_len
 
 from tutor.plots.draw.canvas import Canvas, Row, flow, length, stacked, wrapped
-from tutor.plots.draw.key import entry_items, key_items
+from tutor.plots.draw.key import entry_items, key_items, scale_item
 from tutor.plots.draw.labels import grid_of
 from tutor.plots.draw.layout import Layout, gutter, lay_out
 from tutor.plots.draw.pages import paged
@@ -26,7 +26,7 @@ _TALL = 26  # rows from which stacking is better than breaking a title in two
 def draw_grid(scene: Scene, width: int, height: int, pens: Pens) -> list[Canvas]:
     panels = scene.panels
     keys = [key_items(panel, pens, width) for panel in panels]
-    shared = entry_items(scene.legend, pens)
+    shared = entry_items(scene.legend, pens) + [scale_item(scale, pens, width) for scale in scene.scales]
     keys = [[item for item in key if item not in shared] for key in keys]
     if len(panels) == 1:
         shared, keys = [], [shared + keys[0]]

@@ -27,7 +27,7 @@ def key_items(panel: Panel, pens: Pens, width: int) -> list[Row]:
         items.append([Span(pens.choose("·", ".") + " few points", muted)])
     for mark in panel.marks:
         if isinstance(mark, Field | Points) and mark.scale is not None and _needs_scale(mark, mark.scale, panel, pens):
-            item = _scale(mark, mark.scale, panel, pens, width)
+            item = scale_item(mark.scale, pens, width, dots=isinstance(mark, Points), pale=is_backdrop(panel))
             items += [] if item in items else [item]
     return items
 
@@ -93,7 +93,7 @@ def _needs_scale(mark: Field | Points, scale: Scale, panel: Panel, pens: Pens) -
     return panel.framed and grid_of(panel) is None and (is_backdrop(panel) or not pens.look.color)
 
 
-def _scale(mark: Field | Points, scale: Scale, panel: Panel, pens: Pens, width: int) -> Row:
+def scale_item(scale: Scale, pens: Pens, width: int, *, dots: bool = False, pale: bool = False) -> Row:
     """A ramp with its values set into it: `0 ░░▒▒ 5 ▓▓██ 10`."""
     muted = palette.muted(pens.look.dark)
     row = [Span(scale.label + " ")] if scale.label else []
@@ -102,11 +102,11 @@ def _scale(mark: Field | Points, scale: Scale, panel: Panel, pens: Pens, width: 
     for low, high in pairwise(scale.ticks):
         steps = max(1, round(cells * (high.at - low.at)))
         levels = low.at + (high.at - low.at) * (np.arange(steps) + 0.5) / steps
-        if isinstance(mark, Points):
+        if dots:
             ramp = [Span(*graded(scale, level, pens)) for level in levels.tolist()]
         else:
             colors = np.array(scale.colors)[(levels * len(scale.colors)).astype(int).clip(0, len(scale.colors) - 1)]
-            packed, glyphs = shades(colors, levels, pens.look, pale=is_backdrop(panel))
+            packed, glyphs = shades(colors, levels, pens.look, pale=pale)
             smooth = pens.look.color and not pens.look.ascii
             ramp = [
                 Span("█", color) if smooth else Span(glyph, palette.mix(color, 0x808080, 0.6), color)

@@ -69,10 +69,8 @@ def _place(
     if width > columns or height > rows:
         return None
     across, up = (float(np.clip(at, -1e6, 1e6)) for at in (x.at(text.x), y.at(text.y)))
-    left = {1: math.floor(across + 1e-6), 0: math.floor(across - width / 2 + 0.5001), -1: math.ceil(across) - width}
-    low = {1: math.ceil(up - 0.07), 0: math.floor(up - height / 2 + 0.5001), -1: math.floor(up + 0.07) - height}
-    start = min(max(left[text.side[0]], 0), columns - width)
-    top = min(max(rows - low[text.side[1]] - height, 0), rows - height)
+    start = min(max(_first_cell(across, width, text.side[0]), 0), columns - width)
+    top = min(max(rows - _first_cell(up, height, text.side[1]) - height, 0), rows - height)
     best, least = None, TAKEN
     for penalty, right, rise in _MOVES[: 1 if fixed else None]:
         if penalty >= least:
@@ -83,6 +81,13 @@ def _place(
             if total < least:
                 best, least = (column, row), total
     return best
+
+
+def _first_cell(at: float, size: int, side: int) -> int:
+    """Text to one side of a place keeps out of the place's own cell, where a point or a bar's tip may be."""
+    if side == 0:
+        return math.floor(at - size / 2 + 0.5001)
+    return math.ceil(at - 0.07) if side > 0 else math.floor(at + 0.07) - size
 
 
 def draw_tags(panel: Panel, canvas: Canvas, owned: Array, cost: Array, x: Ruler, y: Ruler, pens: Pens) -> None:

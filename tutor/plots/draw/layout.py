@@ -16,6 +16,7 @@ from tutor.plots.scene import Axis, Bars, Field, Line, Panel, Text, Tick
 
 ROOMY = 16  # rows from which the title, the key and the x label each get rows of their own
 _LEAST_ROWS = 4
+_MOST_STEPS = 20  # names along a line, beyond which some may be skipped
 _PIXEL_ART = 64  # cells a side, up to which an image's cells are drawn all of one size
 
 
@@ -59,12 +60,21 @@ def lay_out(panel: Panel, key: list[Row], width: int, height: int, pens: Pens, u
     layout = _fitted(panel, key, width, height, pens, [], unused)
     if layout is not None:
         return layout
+    if _is_series(panel) and len(panel.x.ticks) > _MOST_STEPS:
+        return lay_out(replace(panel, x=replace(panel.x, kind="date")), key, width, height, pens, unused)
     panel, names = (turned(panel), []) if can_turn(panel) else _numbered(panel, width)
     layout = _fitted(panel, key, width, height, pens, names, unused)
     if layout is None:  # not even the numbers fit, so some are skipped
         layout = _fitted(replace(panel, x=replace(panel.x, kind="linear")), key, width, height, pens, names, unused)
     assert layout is not None
     return layout
+
+
+def _is_series(panel: Panel) -> bool:
+    """A line through all the names puts them in an order, as of months, and reads best from left to right."""
+    lines = [mark for mark in panel.marks if isinstance(mark, Line) and mark.role == "data"]
+    through = any(len(line.xy) >= len(panel.x.ticks) and (np.diff(line.xy[:, 0]) > 0).all() for line in lines)
+    return through and len(lines) < len(panel.x.ticks) and not any(isinstance(mark, Bars) for mark in panel.marks)
 
 
 def _numbered(panel: Panel, width: int) -> tuple[Panel, list[Row]]:
@@ -125,7 +135,7 @@ def _most_depth(panel: Panel, height: int) -> int:
         return 2 if height < ROOMY else 3
     rows = max(len(panel.x.ticks), 0.7 / _bar_width(panel, horizontal=False))
     sideways = rows + 5 <= height or any(isinstance(m, Line) and m.role == "branch" for m in panel.marks)
-    return 1 if sideways and any(isinstance(mark, Bars | Line) for mark in panel.marks) else 3
+    return 1 if sideways and not _is_series(panel) else 3
 
 
 def _bar_width(panel: Panel, *, horizontal: bool) -> float:

@@ -90,7 +90,8 @@ def _thinnings(axis: Axis) -> Iterator[tuple[Tick, ...]]:
     for stride in range(2, len(ticks)):
         if axis.kind != "linear" or stride in (2, 4, 5, len(ticks) - 1) or stride % 10 == 0:
             options = [ticks[start::stride] for start in range(stride) if start + stride < len(ticks)]
-            yield min(options, key=lambda some: (not any(_digits(tick) == 0 for tick in some), _roughness(some)))
+            options.sort(key=lambda some: (not any(_digits(tick) == 0 for tick in some), _roughness(some)))
+            yield from options if axis.kind == "date" else options[:1]
     yield ticks[-1:]
 
 
