@@ -1,5 +1,6 @@
 """The parts of a failing scikit-learn call: the model, the features and the target."""
 
+import ast
 from typing import Any
 
 import numpy as np
@@ -56,3 +57,14 @@ def target(it: Incident) -> Thing:
 
 def _leading_models(it: Incident) -> int:
     return int(bool(it.args) and is_model(it.args[0].value))
+
+
+def owner_class(it: Incident) -> Any:
+    """The class of the model before the dot, also where it is made on the spot, as in `Ridge().fit(X, y)`."""
+    if it.owner.known:
+        return type(it.owner.value) if is_model(it.owner.value) else None
+    node = it.owner.node
+    while isinstance(node, ast.Call) and isinstance(node.func, ast.Attribute) and node.func.attr == "fit":
+        node = node.func.value
+    made = it.thing(node.func).value if isinstance(node, ast.Call) else type(it.thing(node).value)
+    return made if is_model_class(made) else None

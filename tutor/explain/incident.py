@@ -1,6 +1,7 @@
 """All that is known about one error or warning: the code that set it off, and the values in play."""
 
 import ast
+import inspect
 import linecache
 import re
 from collections.abc import Iterator, Sequence
@@ -147,12 +148,18 @@ class Incident:
         """What stands before the dot or the square bracket that failed."""
         match self.node:
             case ast.Attribute(value):
-                return self.thing(value, self.error.obj if getattr(self.error, "name", None) else UNKNOWN)
+                return self.thing(value, self._lacking())
             case ast.Call(ast.Attribute(value)):
                 return self.thing(value, self._passed("self"))
             case ast.Subscript(value):
                 return self.thing(value, self.local("self"))
         return Thing()
+
+    def _lacking(self) -> Any:
+        """The object whose attribute failed."""
+        if getattr(self.error, "name", None) == self.attribute and "AttributeError" in self.kinds:
+            return self.error.obj
+        return self.local("obj", "__get__")
 
     @cached_property
     def index(self) -> Thing:
@@ -167,7 +174,16 @@ class Incident:
         code = self._entered.f_code if self._entered else None
         names = [name for name in code.co_varnames[: code.co_argcount] if name != "self"] if code else []
         nodes = self.call.args if self.call else []
-        return [self.thing(node, self._passed(names[at]) if names[at:] else UNKNOWN) for at, node in enumerate(nodes)]
+        values = self._forwarded(len(nodes)) or [self._passed(name) for name in names]
+        if any(isinstance(node, ast.Starred) for node in nodes):
+            values = []
+        return [self.thing(node, values[at] if at < len(values) else UNKNOWN) for at, node in enumerate(nodes)]
+
+    def _forwarded(self, wanted: int) -> Sequence[Any]:
+        """The last of the `*args` that the library was entered with, as by a decorator or by `plt.plot`."""
+        given = inspect.getargvalues(self.library[0]) if self.library else None
+        values = given.locals.get(given.varargs or "") if given else None
+        return values[-wanted:] if isinstance(values, tuple) and 0 < wanted <= len(values) else ()
 
     @cached_property
     def keywords(self) -> dict[str, Thing]:

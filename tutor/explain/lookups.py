@@ -5,7 +5,7 @@ import re
 from typing import Any
 
 from tutor.explain.incident import Incident
-from tutor.explain.thing import Thing
+from tutor.explain.thing import Thing, first
 from tutor.explain.values import is_a, is_pandas
 
 _SENTENCE = r"not in index|not found in axis|are in the|not columns of|expected but not found|Label\(s\)"
@@ -14,13 +14,16 @@ _SENTENCE = r"not in index|not found in axis|are in the|not columns of|expected 
 def table(it: Incident) -> Thing:
     """The DataFrame or Series that was looked into, also through `.loc`, `.iloc`, `groupby` or a function."""
     owner = it.owner
+    if it.called == "merge":
+        sides = [thing for thing in (owner, *it.args) if is_a(thing.value, "DataFrame")]
+        return first(sides, lambda side: label_sought(it) not in side.columns)
     if is_pandas(owner.value):
         return owner
     if is_a(owner.value, "NDFrameIndexerBase", "GroupBy", "PlotAccessor"):
         inner = owner.node.func if isinstance(owner.node, ast.Call) else owner.node
         held = owner.value._parent if is_a(owner.value, "PlotAccessor") else owner.value.obj
         return it.thing(inner.value, held) if isinstance(inner, ast.Attribute) else Thing(inner, owner.code, held)
-    return next((thing for thing in it.operands if is_a(thing.value, "DataFrame")), Thing())
+    return first(it.operands, lambda value: is_a(value, "DataFrame"))
 
 
 def accessor(it: Incident) -> str:

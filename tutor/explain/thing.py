@@ -39,6 +39,8 @@ class Thing:
     @property
     def fact(self) -> str:
         """`x` is a list of 3 items."""
+        if not self.known:
+            raise LookupError(f"the value of {self} is not known")
         if isinstance(self.node, ast.Constant) and self.value is not None:
             return f"{self} is {'text' if isinstance(self.value, str) else 'a single number'}"
         return f"{self} is {describe(self.value)}"

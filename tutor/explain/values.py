@@ -2,6 +2,7 @@
 
 import inspect
 from collections.abc import Iterable
+from contextlib import suppress
 from difflib import get_close_matches
 from types import GeneratorType, ModuleType
 from typing import Any
@@ -157,4 +158,11 @@ def describe(value: Any) -> str:
         return "a function"
     if isinstance(value, GeneratorType):
         return "a generator"
-    return f"{'an' if name[0] in 'AEIOUaeiou' else 'a'} `{name}` object"
+    return f"an object of the class `{name}`"
+
+
+def parameters_of(function: Any) -> list[inspect.Parameter]:
+    with suppress(TypeError, ValueError):  # many compiled functions have no signature
+        everything = inspect.signature(function).parameters.values()
+        return [one for one in everything if one.kind not in (one.VAR_POSITIONAL, one.VAR_KEYWORD)]
+    return []

@@ -24,7 +24,8 @@ from tutor.explain.rules import (
     syntax,
     tables,
     training,
+    unpacking,
 )
 
-_SUBJECTS = (syntax, removed, imports, names, placeholders, reading, figures, models, model_data, model_values, scores, settings, training, conditions, tables, selecting, arrays, shapes, numerics, basics, calls, fallback)
+_SUBJECTS = (syntax, removed, imports, names, placeholders, reading, figures, models, model_data, model_values, scores, settings, training, conditions, tables, selecting, arrays, shapes, numerics, basics, unpacking, calls, fallback)
 RULES = tuple(found for subject in _SUBJECTS for found in vars(subject).values() if isinstance(found, Rule))

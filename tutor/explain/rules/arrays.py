@@ -1,6 +1,7 @@
 """NumPy: lists against arrays, operators and data types."""
 
 import ast
+import re
 from collections.abc import Iterator
 from typing import Any
 
@@ -35,7 +36,7 @@ def _is_array(value: Any) -> bool:
 
 
 def _make_array(thing: Thing, lack: str) -> str:
-    return f"{thing} is a plain Python {type(thing.value).__name__}, {lack}. Turn it into a NumPy array first: `np.array({thing.code})`."
+    return f"{thing} is a plain Python {type(thing.value).__name__ if thing.known else 'list'}, {lack}. Turn it into a NumPy array first: `np.array({thing.code})`."
 
 
 @rule("AttributeError")
@@ -59,7 +60,14 @@ def caret_for_power(it: Incident) -> str | None:
 @rule("TypeError", "'list'|'range'|'tuple'|multiply sequence|concatenate list")
 def list_arithmetic(it: Incident) -> str | None:
     thing = first(it.operands, _is_list) if it.operator or it.called in ("abs", "round") else Thing()
-    if not thing or any(isinstance(other.value, str) for other in it.operands):
+    if not thing and it.operator and not it.library:  # the result of a call: Python names each side's type
+        sides = re.findall(r"'([\w.]+)'", it.message)[-2:]
+        unread = [side for side in it.operands if not side.known]
+        if "list" in sides and len(sides) == len(it.operands):
+            thing = it.operands[sides.index("list")]
+        elif "multiply sequence" in it.message and len(unread) == 1 and name_called(unread[0].node) not in ("input", "str"):
+            thing = unread[0]
+    if not thing or first(it.operands, lambda value: isinstance(value, str)):
         return None
     if isinstance(it.node, ast.AugAssign) and isinstance(it.operator, ast.Add):
         return None
@@ -69,7 +77,8 @@ def list_arithmetic(it: Incident) -> str | None:
 
 @rule("TypeError", "indices must be integers|scalar index")
 def list_indexed_as_array(it: Incident) -> str | None:
-    if _is_list(it.owner.value) and it.index and (shape_of(it.index.value) or "tuple" in it.message or "scalar index" in it.message):
+    is_list = _is_list(it.owner.value) or it.message.startswith("list indices")
+    if is_list and it.index and (shape_of(it.index.value) or "tuple" in it.message or "scalar index" in it.message):
         return _make_array(it.owner, f"which takes one position at a time, not `[{it.index.code}]`")
     return None
 
@@ -225,7 +234,7 @@ def matrix_not_square(it: Incident) -> str | None:
 @rule("ValueError", "zero-size array|empty sequence|argument is empty|at least one array|No objects to concatenate")
 def nothing_to_reduce(it: Incident) -> str | None:
     thing = first(it.involved, lambda value: 0 in (shape_of(value) or ()))
-    return f"{thing} is empty, so `{it.called}` has no values to work on. Check the filter or the loop that should have filled it." if thing else None
+    return f"{thing or 'The data'} is empty, so `{it.called}` has no values to work on. Check the filter or the loop that should have filled it." if thing or it.call else None
 
 
 @rule("ValueError", "(?i)larger sample|sample larger")
@@ -238,10 +247,16 @@ def sample_too_large(it: Incident) -> str | None:
 @rule("TypeError", "unhashable type")
 def array_as_key(it: Incident) -> str | None:
     kind = it.said(r"unhashable type: '(?:numpy\.)?(\w+)'")
-    if kind not in ("list", "ndarray") or any(it.inside(package) for package in ("pandas", "sklearn", "matplotlib")):
+    if kind not in ("list", "ndarray", "Series") or any(map(it.inside, ("pandas", "sklearn", "matplotlib"))):
         return None
     thing = first([it.index, *it.args], shape_of)
     return (
         f"A dictionary key or a set item must be one fixed value, not a list or an array{f', and {thing.fact}' if thing else ''}. "
         "Flatten a column with `.ravel()`, or turn a row into a `tuple(...)`."
     )
+
+
+@rule("ValueError", "read-only")
+def read_only_array(it: Incident) -> str | None:
+    array = it.owner or it.operands[0]
+    return f"{array} is a read-only view of other data, as the arrays from `.values` and `.to_numpy()` are. Take a `.copy()`, and change that."

@@ -8,7 +8,7 @@ from tutor.explain.history import assignment, lineage, source
 from tutor.explain.incident import Incident
 from tutor.explain.rule import rule
 from tutor.explain.thing import Thing, first, name_called
-from tutor.explain.values import describe, is_a, is_number, literal, literals, nearest, shape_of, spells_number
+from tutor.explain.values import describe, is_number, literal, literals, nearest, shape_of, spells_number
 from tutor.text import count
 
 
@@ -65,7 +65,7 @@ def text_is_no_number(it: Incident) -> str | None:
     return f"The text `{literal(text)}` does not spell a number. Skip it if it is a header or an empty cell, or remove the characters that are not digits."
 
 
-@rule("TypeError IndexError ValueError", "integer|positional indexing|slice indexing|non-int of|Cannot cast scalar")
+@rule("TypeError IndexError ValueError", "integer|positional indexing|slice indexing|Cannot cast scalar")
 def whole_number_needed(it: Incident) -> str | None:
     parts = [it.thing(node) for node in ast.walk(it.index.node)] if it.index.node else it.operands
     parts += [it.thing(item) for part in parts if isinstance(part.node, ast.Tuple) for item in part.node.elts]
@@ -96,7 +96,7 @@ def range_of_collection(it: Incident) -> str | None:
 
 @rule("IndexError", "tuple index out of range")
 def flat_has_one_size(it: Incident) -> str | None:
-    if isinstance(it.owner.node, ast.Attribute) and it.owner.node.attr == "shape" and len(it.owner.value or ()) == 1:
+    if isinstance(it.owner.node, ast.Attribute) and it.owner.node.attr == "shape" and it.owner.shape == (1,):
         array = it.thing(it.owner.node.value)
         return f"{array} is flat, with shape {it.owner.value}: it has one dimension and no columns. Use `len({array.code})`, or make it a column with `.reshape(-1, 1)`."
     return None
@@ -105,7 +105,7 @@ def flat_has_one_size(it: Incident) -> str | None:
 @rule("IndexError", "index out of range")
 def past_the_end(it: Incident) -> str | None:
     if not isinstance(it.owner.value, list | tuple | str):
-        return None
+        return f"{it.owner} has too few items for `[{it.index.code}]`. Counting starts at 0, so the last position is one less than the length." if it.index and not it.library else None
     size = len(it.owner.value)
     asked = f"position {it.index.value}" if is_number(it.index.value) else f"`[{it.index.code}]`"
     grow = f" To add an item, use `{it.owner.code}.append(...)`." if "assignment" in it.message else ""
@@ -120,56 +120,14 @@ def missing_key(it: Incident) -> str | None:
         return None
     key, keys = it.error.args[0], list(it.owner.value)
     start = f"The dictionary {it.owner} has no key `{literal(key)}`."
+    has = f"Its keys are {literals(keys)}." if keys else "It is empty."
     if isinstance(it.statement, ast.AugAssign) and it.statement.target is it.node:
         return f"{start} To start a new key from 0, read it with `{it.owner.code}.get({it.index.code}, 0)`."
     if isinstance(key, str) and (close := nearest(key, keys)):
-        return f"{start} Did you mean `{literal(close)}`?"
+        return f"{start} Did you mean `{literal(close)}`? {has}"
     if twin := [other for other in keys if literal(other).strip('"') == literal(key).strip('"')]:
         return f"{start} It has `{literal(twin[0])}`: a number and the same digits as a string are different keys."
-    return f"{start} Its keys are {literals(keys)}." if keys else f"{start} It is empty."
-
-
-@rule("ValueError TypeError", "values to unpack|cannot unpack")
-def unpacking_count(it: Incident) -> str | None:
-    if it.library:
-        return None
-    loop = next((loop for loop in (*it.within(ast.For), *it.within(ast.comprehension))), None)
-    if isinstance(it.statement, ast.Assign) and (not loop or it.node is it.statement.targets[0]):
-        return _unpacking_assignment(it, it.statement)
-    if not loop or not isinstance(loop.target, ast.Tuple):
-        return None
-    looped, start = it.thing(loop.iter), f"This loop unpacks each item into {len(loop.target.elts)} names, but the items do not have that many parts."
-    if isinstance(loop.iter, ast.Tuple):
-        return f"{start} To walk through them side by side, write `zip({looped.code.strip('()')})`."
-    if isinstance(looped.value, dict):
-        return f"{start} A dictionary gives only its keys: for keys and values, loop over `{looped.code}.items()`."
-    if is_a(looped.value, "DataFrame"):
-        return f"{start} A DataFrame gives only its column names: for rows, loop over `{looped.code}.iterrows()`."
-    if len(looped.shape) == 1:
-        return f"{start} For each position with its value, loop over `enumerate({looped.code})`."
-    return f"{start} Use one name for each part."
-
-
-def _unpacking_assignment(it: Incident, statement: ast.Assign) -> str | None:
-    names = len(getattr(statement.targets[0], "elts", ()))
-    right, called = it.thing(statement.value), name_called(statement.value)
-    start = f"There are {names} names on the left of `=`, but"
-    if called == "train_test_split" and isinstance(statement.value, ast.Call):
-        return f"{start} `{called}` returns {2 * len(statement.value.args)} values, two for each array that it is given. The usual form is `X_train, X_test, y_train, y_test = train_test_split(X, y)`."
-    if called.startswith("load_"):
-        return f"{start} `{called}()` returns one bundle (a Bunch) of many things. For just the features and the target, add `return_X_y=True`."
-    if called in ("figure", "subplot"):
-        return f"{start} `{called}` returns one object. For a figure and its axes, use `plt.subplots()`."
-    if isinstance(statement.value, ast.Attribute) and statement.value.attr == "shape" and right.known:
-        flat = " The array is flat: `.reshape(-1, 1)` makes it a column." * (len(right.value) == 1)
-        return f"{start} {right} is {right.value}, with {count(len(right.value), 'dimension')}.{flat}"
-    if right.known:
-        return f"{start} {right.fact}. Use one name for each value."
-    returned = [node.value for function in it.everywhere(ast.FunctionDef) if function.name == called for node in ast.walk(function) if isinstance(node, ast.Return)]
-    got = it.said(r"got (\d+)") or ("one" if "non-iterable" in it.message else "more")
-    if len(returned) == 1 and isinstance(returned[0], ast.Tuple):
-        got = str(len(returned[0].elts))
-    return f"{start} {right} returns {got} {'value' if got in ('one', '1') else 'values'}. Use one name for each value that it returns."
+    return f"{start} {has}"
 
 
 @rule("ZeroDivisionError")
@@ -190,9 +148,12 @@ def cannot_be_changed(it: Incident) -> str | None:
     return None
 
 
-@rule("TypeError", "unsupported format string|__round__")
+@rule("TypeError", "unsupported format string|__round__|converted to Python scalars")
 def format_of_many(it: Incident) -> str | None:
-    thing = first([*(it.thing(part.value) for part in it.within(ast.FormattedValue) if part.format_spec), *it.args], shape_of)
+    formatted = [it.thing(part.value) for part in it.within(ast.FormattedValue) if part.format_spec]
+    if "Python scalars" in it.message and not isinstance(it.operator, ast.Mod):
+        return None
+    thing = first([*formatted, *it.operands], shape_of)
     fact = thing.fact if thing else "the value here is a whole array"
     what = "`round`" if it.called == "round" else "A format such as `:.2f`"
     code = thing.atom if thing else "values"

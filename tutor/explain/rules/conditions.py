@@ -52,11 +52,12 @@ def and_between_arrays(it: Incident) -> str | None:
 
 @rule("ValueError TypeError", "truth value|scalar index|cannot be interpreted as an integer")
 def builtin_max_of_array(it: Incident) -> str | None:
-    if it.called not in ("max", "min") or not (thing := first(it.args, _is_many)):
+    thing = first(it.args, _is_many) or next((arg for arg in it.args if not arg.known and it.args[1:]), None)
+    if it.called not in ("max", "min") or not thing or it.owner.shape:
         return None
     if len(it.args) == 1:
         return f"Python's `{it.called}` cannot compare whole rows, and {thing.fact}. Use `{thing.atom}.{it.called}()`, with an `axis` if you want one for each row or column."
-    return f"`{it.called}` picks one value, but {thing.fact}. To compare item by item, use `np.{it.called}imum({', '.join(arg.code for arg in it.args)})`."
+    return f"`{it.called}` picks one value, but {thing} holds many. To compare item by item, use `np.{it.called}imum({', '.join(arg.code for arg in it.args)})`."
 
 
 @rule("ValueError", "truth value")
@@ -66,10 +67,37 @@ def array_as_condition(it: Incident) -> str | None:
         return None
     test = it.thing(tests[0])
     many = first(it.named, _is_many)
+    if isinstance(test.node, ast.Compare) and isinstance(test.node.ops[0], ast.Eq | ast.NotEq) and it.thing(test.node.comparators[0]).value is None:
+        return "`==` compares each element of an array with `None`. To ask whether there is an array at all, write `is None` or `is not None`."
+    if isinstance(test.node, ast.Name) and _is_many(test.value):
+        return f"{test.fact}, which is not a single True or False. To ask whether it is empty, write `len({test.code}) > 0`; about its values, `.any()` or `.all()`."
     return (
         f"A condition needs a single True or False, but {test} gives one for each element{f': {many.fact}' if many else ''}. "
-        f"To ask about them together, use `{test.atom}.any()` or `{test.atom}.all()`. "
-        f"To choose item by item, use `np.where({test.code}, a, b)`."
+        f"To ask about them together, use `{test.atom}.any()`, or `.all()`. "
+        "To choose item by item, use `np.where(condition, a, b)`; to keep some items, use the condition as a mask in square brackets."
     )
 
 
+
+
+@rule("ValueError", "Lengths must match to compare")
+def compared_with_a_list(it: Incident) -> str | None:
+    column, options = first(it.operands, is_pandas), first(it.operands, lambda value: isinstance(value, list | tuple))
+    if column and options and isinstance(it.operator, ast.Eq | ast.NotEq):
+        return f"Comparing with a list pairs the values up row by row. To test for any of several values, write `{column.atom}.isin({options.code})`."
+    return None
+
+
+@rule("ValueError", "truth value")
+def arrays_in_a_list(it: Incident) -> str | None:
+    searches = it.called in ("sorted", "sort", "min", "max", "index", "remove") or isinstance(it.operator, ast.In | ast.NotIn)
+    if searches and first(it.involved, lambda value: type(value) is list and not all(map(np.isscalar, value))):
+        return "Searching or sorting a list compares its items, and comparing arrays gives one True or False for each element. Work with positions, from `np.argsort` or `np.argmin`, or pass a `key=`."
+    return None
+
+
+@rule("TypeError", "numpy boolean (negative|subtract)")
+def minus_on_booleans(it: Incident) -> str | None:
+    if "negative" in it.message:
+        return f"{it.operands[0]} holds True and False, which a minus sign cannot flip. For the opposite mask, write `~{it.operands[0].atom}`."
+    return "Both sides hold booleans, True and False, which cannot be subtracted. Make them 0 and 1 with `.astype(int)`, or find where they differ with `!=`."

@@ -9,8 +9,8 @@ import numpy as np
 
 from tutor.explain.incident import Incident
 from tutor.explain.rule import rule
-from tutor.explain.thing import Thing
-from tutor.explain.values import first_text, is_a, is_number, literal, nearest
+from tutor.explain.thing import Thing, first
+from tutor.explain.values import first_text, is_a, is_number, literal, nearest, shape_of
 from tutor.text import count
 
 _OWN_CALLS = {"title", "xlabel", "ylabel", "xlim", "ylim", "legend", "grid"}
@@ -27,7 +27,7 @@ def _is_grid(value: Any) -> bool:
 @rule("ValueError", "x and y must|shape mismatch")
 def x_and_y_differ(it: Incident) -> str | None:
     x, y = it.arg(0, "x"), it.arg(1, "y", "height")
-    if not it.inside("matplotlib") or not x.known or not y.known:
+    if not it.inside("matplotlib") or not (x.known and y.known):
         return None
     for wide, other in ((x, y), (y, x)):
         if len(wide.shape) == 2 and wide.shape[1] > 1 and other.shape[:1] == wide.shape[:1]:
@@ -112,6 +112,8 @@ def axes_use_set(it: Incident) -> str | None:
     name = it.attribute or it.called
     if _is_axes(it.owner.value) and hasattr(it.owner.value, f"set_{name}"):
         return f"`{name}(...)` is the spelling for `plt`. On an Axes, the method starts with `set_`: `{it.owner.code}.set_{name}(...)`."
+    if _is_axes(it.owner.value) and name in ("set_zlabel", "set_zlim", "plot_surface", "scatter3D", "view_init"):
+        return f'{it.owner} is a flat, 2-D panel, and `{name}` is for 3-D. Create it with `fig.add_subplot(projection="3d")`.'
     if _is_axes(it.owner.value) and name in ("show", "savefig", "colorbar", "tight_layout", "figure"):
         return f"`{name}` is about the whole figure, not one Axes. Write `plt.{name}(...)`."
     return None
@@ -208,3 +210,52 @@ def legend_without_labels(it: Incident) -> str | None:
 @rule("UserWarning", "No data for colormapping")
 def colormap_without_values(it: Incident) -> str | None:
     return "`cmap` turns numbers into colors, but there are no numbers to turn. Pass one for each point with `c=`, or remove `cmap`."
+
+
+@rule("TypeError", "dict")
+def dictionary_plotted(it: Incident) -> str | None:
+    data = first(it.args, lambda value: isinstance(value, dict))
+    if data and it.inside("matplotlib"):
+        return f"{data} is a dictionary, and a plot needs lists. Pass `list({data.code}.keys()), list({data.code}.values())`."
+    return None
+
+
+@rule("ValueError", "number of FixedLocator locations")
+def tick_labels_count(it: Incident) -> str | None:
+    ticks, labels = it.said(r"locations \((\d+)"), it.said(r"labels \((\d+)")
+    return f"There are {ticks} tick positions and {labels} labels. Give the same number of each: one label for each tick, or for each class."
+
+
+@rule("UserWarning TypeError", "handles and labels|Legend does not support|legend\\(\\) takes")
+def legend_takes_a_list(it: Incident) -> str | None:
+    if len(it.args) > 1 and all(isinstance(arg.value, str) for arg in it.args):
+        return f"`legend` takes its labels as one list, in square brackets: `{it.callee.code}([{', '.join(arg.code for arg in it.args)}])`."
+    return None
+
+
+@rule("TypeError ValueError", "converted to Python scalars|truth value|dimensional|unhashable|greater than 2D")
+def table_where_a_list_belongs(it: Incident) -> str | None:
+    wide = first(it.args, lambda value: len(shape_of(value) or ()) > 1)
+    if wide and it.inside("matplotlib") and it.called in ("bar", "barh", "pie", "fill_between", "plot", "scatter", "errorbar"):
+        return f"`{it.called}` needs a flat list of values, but {wide} has shape {wide.shape}. Flatten it with `.ravel()`, or pick one row or column."
+    return None
+
+
+@rule("TypeError ValueError", "must be an instance of str or bytes|converted to float|could not convert string")
+def text_in_a_plot(it: Incident) -> str | None:
+    data = first(it.args, first_text)
+    if data and it.inside("matplotlib") and not isinstance(data.value, str):
+        return f"{data} holds text such as `{literal(first_text(data.value))}`, perhaps mixed with numbers or missing values. Plot only numeric columns, or drop the gaps with `dropna()`."
+    return None
+
+
+@rule("UserWarning", "no positive values")
+def log_axis_without_positives(it: Incident) -> str | None:
+    return "A logarithmic axis shows only values above zero, and there are none here. Use a linear axis, or plot the sizes of the values."
+
+
+@rule("ValueError TypeError", "s must be|multiple values for argument 's'")
+def scatter_takes_no_format(it: Incident) -> str | None:
+    if it.called == "scatter" and it.arg(2):
+        return f"The third argument of `scatter` is the size of the points. Give {it.arg(2)} a name: `c=` for colors, `marker=` for the shape."
+    return None

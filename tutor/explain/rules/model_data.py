@@ -5,12 +5,12 @@ import re
 
 import numpy as np
 
-from tutor.explain.estimators import acting_model, features, is_model, model, target
+from tutor.explain.estimators import acting_model, features, model, owner_class, target
 from tutor.explain.history import assignment, came_through, lineage, names_set, source, split_part
 from tutor.explain.incident import Incident
 from tutor.explain.rule import rule
 from tutor.explain.thing import Thing, first, name_called
-from tutor.explain.values import is_a, is_number, is_sparse, listing, literal, literals, shape_of
+from tutor.explain.values import flat_items, is_a, is_number, is_sparse, listing, literal, literals, shape_of
 from tutor.text import count
 
 _NOT_A_TABLE = "Expected 2D array|2-dimensional container|at least 1 dimension"
@@ -20,9 +20,8 @@ def _role(name: str) -> int | None:
     """The place among the results of `train_test_split` that a name such as `y_test` lays claim to."""
     name = name.lower()
     is_target = re.search(r"(^|_)y|y$|label|target", name)
-    if "train" in name or re.search("test|val", name):
-        return 2 * bool(is_target) + ("train" not in name)
-    return None
+    is_training = re.search(r"train|tr$|^tr|fit$", name)
+    return 2 * bool(is_target) + (not is_training) if is_training or re.search(r"test|val|te$|^te|ts$", name) else None
 
 
 @rule("ValueError IndexError DataConversionWarning")
@@ -40,6 +39,9 @@ def split_order(it: Incident) -> str | None:
                 holds = ("training features", "test features", "training target", "test target")[at]
                 right = ", ".join(names[roles.index(role)] for role in range(4))
                 return f"The names on line {made.lineno} are in the wrong order, so `{names[at]}` really holds the {holds}. `train_test_split` returns `{right}`, in that order."
+    X, y = features(it), target(it)
+    if model(it) and {split_part(it, X.node), split_part(it, y.node)} == {0, 1} and assignment(it, X.node) is assignment(it, y.node):
+        return f"{X} and {y} are both parts of the features, so the names of the split are in the wrong order. `train_test_split` returns `X_train, X_test, y_train, y_test`."
     return None
 
 
@@ -66,8 +68,12 @@ def flat_features(it: Incident) -> str | None:
         steps = getattr(it.local("self", "_call_func_on_transformers", "_validate_output"), "transformers", [])
         bare = next((step[2] for step in steps if isinstance(step[2], str | int)), None)
         return None if bare is None else f"The transformer got `{literal(bare)}` as one flat column, but it needs a 2-D table. Put the name in a list: `[{literal(bare)}]`."
-    if not X or isinstance(X.value, dict | str):
-        return None
+    if isinstance(X.value, dict):
+        return f"{X} is a dictionary, but `{it.called}` wants a table. Make a DataFrame of one row: `pd.DataFrame([{X.code}])`."
+    if isinstance(X.value, str):
+        return f"{X} is a string, but `{it.called}` wants the data itself, as a 2-D table. For a column, write `table[[{X.code}]]`; for one value, `[[{X.code}]]`."
+    if it.called.startswith(("silhouette", "davies", "calinski")) and flat_items(X.value).dtype.kind in "iuOU" and X.shape:
+        return f"`{it.called}` takes the features that were clustered, then the cluster labels: `{it.called}(X, labels)`. Here {X.fact}, not a 2-D table."
     wants = f"`{it.called}` wants a 2-D table, with one row for each example and one column for each feature"
     if is_number(X.value):
         return f"{X} is a single number, but {wants}, even for one example. Use double brackets: `{it.called}([[{X.code}]])`."
@@ -85,8 +91,11 @@ def flat_features(it: Incident) -> str | None:
         return f"{X} is a flat Series, with shape {X.shape}, but {wants}. {fix}."
     if isinstance(X.node, ast.List) and (one_row or X.shape == (1,)):
         return f"{X} is a flat list, but {wants}. For one row, use double brackets: `{it.called}([{X.code}])`."
+    for line in it.everywhere(ast.Expr):
+        if name_called(line.value) == "reshape" and it.code(line.value).startswith(f"{X.code}."):
+            return f"{X} is still flat, with shape {X.shape}: `reshape` on line {line.lineno} returns a new array, which was not kept. Assign it: `{X.code} = {it.code(line.value)}`."
     array = X.atom if isinstance(X.value, np.ndarray) else f"np.array({X.code})"
-    fix = f"As one row (a single example), it is `{array}.reshape(1, -1)`" if one_row else f"Make it a column: `{array}.reshape(-1, 1)`"
+    fix = f"For a single example, make it one row: `{array}.reshape(1, -1)`, or `[{X.code}]`" if one_row else f"Make it a column: `{array}.reshape(-1, 1)`"
     return f"{X} is flat, with shape {X.shape}, but {wants}. {fix}."
 
 
@@ -102,9 +111,15 @@ def too_many_dimensions(it: Incident) -> str | None:
 
 
 def _half(it: Incident, thing: Thing) -> str | None:
-    parts = (split_part(it, node) for node in lineage(it, source(it, thing.node) if split_part(it, thing.node) is None else thing.node, 0))
-    found = [part for part in parts if part is not None]
-    return ("training", "test")[found[-1] % 2] if found else None
+    """Which side of `train_test_split` the rows are from, also after `predict` or `transform`."""
+    node = thing.node
+    for _ in range(4):
+        if (part := split_part(it, node)) is not None:
+            return ("training", "test")[part % 2]
+        node = source(it, node)
+        if isinstance(node, ast.Call) and name_called(node).endswith(("predict", "transform")) and node.args:
+            node = node.args[0]
+    return None
 
 
 @rule("ValueError", "inconsistent numbers of samples|does not match number of samples")
@@ -117,13 +132,13 @@ def unequal_rows(it: Incident) -> str | None:
     if rows == labels:
         return None
     start = f"{X} has {count(rows, 'row')} and {y} has {labels}, but they need the same number of rows, one target for each example."
-    if X.shape[1:2] == (labels,):
+    if X.shape[1:2] == (labels,) and _half(it, X) is None:
         fix = ".reshape(-1, 1)" if rows == 1 else ".T"
         array = X.atom if hasattr(X.value, "shape") else f"np.array({X.code})"
         return f"{start} {X} lies on its side, with shape {X.shape}: the examples must be rows, not columns. Transpose it with `{array}{fix}`."
     halves = [_half(it, X), _half(it, y)]
-    if halves[0] != halves[1]:
-        a, b = (f"the {half} rows" if half else "all the rows" for half in halves)
+    if halves[0] != halves[1] and (all(halves) or halves[rows > labels]):
+        a, b = (f"the {half} set" if half else "before the split" for half in halves)
         return f"{start} {X} comes from {a} and {y} from {b}. Use the same part of the split for both."
     shorter, longer = (X, y) if rows < labels else (y, X)
     if (call := came_through(it, shorter.node, "dropna", "drop_duplicates")) and call not in lineage(it, longer.node):
@@ -143,7 +158,7 @@ def target_with_columns(it: Incident) -> str | None:
 
 @rule("TypeError ValueError", "argument: 'y'|requires y to be passed")
 def target_left_out(it: Incident) -> str | None:
-    if model(it) and features(it) and not target(it):
+    if (model(it) or owner_class(it)) and features(it) and not target(it):
         given = ", ".join(arg.code for arg in it.args)
         return f"This model is supervised: it needs the target (the right answers, or labels) as well as the features. Pass both: `{it.called}({given}, y)`."
     return None
@@ -170,9 +185,14 @@ def feature_count(it: Incident) -> str | None:
         if sum(it.code(other.func) == it.code(call.func) for other in it.everywhere(ast.Call)) > 1:
             return f"{start} `fit_transform` on line {call.lineno} learned its columns afresh from the new data. Fit once, on the training data, and use `{name}.transform` afterwards."
     for name, step in it.variables.items():
-        if is_model(step) and step is not model(it).value and getattr(step, "n_features_in_", None) == has and hasattr(step, "transform") and not hasattr(step, "predict"):
-            if not is_a(step, "OneToOneFeatureMixin"):
-                return f"{start} New data needs the same steps as the training data: pass `{name}.transform({X.code})`, or join both in a pipeline."
+        reshapes = is_a(step, "TransformerMixin") and not is_a(step, "OneToOneFeatureMixin", "ClusterMixin")
+        if reshapes and step is not model(it).value and getattr(step, "n_features_in_", None) == has:
+            return f"{start} New data needs the same steps as the training data: pass `{name}.transform({X.code})`, or join both in a pipeline."
+    if has == 1 and is_a(model(it).value, "OneToOneFeatureMixin"):
+        return f"{start} A scaler works only on the columns that it was fitted on. For a single column or the target, fit a separate scaler."
+    fits = [call for call in it.everywhere(ast.Call) if name_called(call) == "fit" and call.args]
+    if len(fits) == 1 and came_through(it, fits[0].args[0], "fit_transform") and not came_through(it, X.node, "transform", "fit_transform"):
+        return f"{start} The training data went through `fit_transform` first, so new data needs the same transformer's `transform`. A pipeline does that for you."
     if X.shape == (wants, 1):
         return f"{start} If these values are one example, make them one row with `reshape(1, -1)`, or `[[a, b, ...]]`."
     if came_through(it, X.node, "get_dummies"):

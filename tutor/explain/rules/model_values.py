@@ -100,6 +100,8 @@ def dates_in_features(it: Incident) -> str | None:
 @rule("ValueError TypeError", "could not convert string|bytes/strings|'str'|dtype\\('<U|string dtype")
 def text_target_for_regressor(it: Incident) -> str | None:
     y, regressor = target(it), last_step(model(it).value)
+    if is_a(regressor, "KNeighborsRegressor") and not y:  # it stores the target unread, and fails only in `predict`
+        y = Thing(it.node, "y", getattr(regressor, "_y", None))
     if not is_a(regressor, "RegressorMixin") or (text := first_text(y.value)) is None:
         return None
     if is_a(y.value, "Series") and (disguise := numbers_in_disguise(it, y.value.name, y.value, y.atom)):
@@ -125,6 +127,11 @@ def target_of_objects(it: Incident) -> str | None:
         if len(thing.shape) == 1 and flat_items(thing.value).dtype == object and first_text(thing.value) is None:
             return f"{thing} holds numbers stored with the type `object`, so they are not recognized as class labels. Convert them: `{thing.atom}.astype(int)`."
     return None
+
+
+@rule("ValueError", "empty vocabulary|no terms remain|max_df corresponds")
+def no_words_left(it: Incident) -> str | None:
+    return "No words are left to count. The vectorizer ignores one-letter words and stop words, and `min_df` and `max_df` remove more. Check the texts, and loosen those settings."
 
 
 @rule("ValueError", "only one class|greater than one; got 1|at least 2 classes|contains 1 class")

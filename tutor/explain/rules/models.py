@@ -3,7 +3,8 @@
 import ast
 from typing import Any
 
-from tutor.explain.estimators import is_fitted, is_model, is_model_class, last_step, model
+from tutor.explain.estimators import is_fitted, is_model, is_model_class, last_step, model, owner_class
+from tutor.explain.exports import home_of
 from tutor.explain.history import assignment, lineage, source
 from tutor.explain.incident import Incident
 from tutor.explain.rule import rule
@@ -76,12 +77,12 @@ def attribute_of_inner_model(it: Incident) -> str | None:
 def model_lacks_it(it: Incident) -> str | None:
     if not is_model(it.owner.value) or not it.attribute:
         return None
-    inner, name, code = last_step(it.owner.value), it.attribute, it.owner.code
+    inner, name = last_step(it.owner.value), it.attribute
     kind = type(inner).__name__
     start = f"`{kind}` has no `{name}`"
     if name in ("predict", "score") and hasattr(inner, "fit_predict"):
         judge = " To judge the clusters, use `silhouette_score`." * (name == "score")
-        return f"{start}: it labels only the points that it was fitted on. Read `{code}.labels_` after `fit`, or call `fit_predict`.{judge}"
+        return f"{start}: it labels only the points that it was fitted on. Read its `labels_` after `fit`, or call `fit_predict`.{judge}"
     if name in ("predict", "score", "fit_predict") and hasattr(inner, "fit_transform") and not hasattr(inner, "predict"):
         return f"{start}: it is a transformer, which changes data and predicts nothing. Use `transform` or `fit_transform`, and give the result to a model."
     if name == "transform" and hasattr(inner, "fit_transform"):
@@ -102,6 +103,8 @@ def model_lacks_it(it: Incident) -> str | None:
         return f"{start}: {why}.{linear} " + (f"Read `{own}` instead." if own else "`permutation_importance` measures the features of any model.")
     if name in ("cluster_centers_", "inertia_") and hasattr(inner, "labels_"):
         return f"{start}: unlike `KMeans`, it does not work with centers. Use `labels_`, and take the mean of each cluster's points."
+    if (home := home_of(name)) and not name.endswith("_"):
+        return f"`{name}` is a function of its own, not a method of a model. Import it with `from {home} import {name}`, and call it directly."
     if name in ("train", "evaluate", "accuracy", "summary"):
         return f"{start}. In scikit-learn, `fit` trains a model and `score` measures it; what it learned is in attributes such as `coef_`."
     if name.endswith("_") and not nearest(name, dir(inner), 0.76):
@@ -109,11 +112,24 @@ def model_lacks_it(it: Incident) -> str | None:
     return None
 
 
+@rule("ValueError TypeError AttributeError")
+def one_tree_at_a_time(it: Incident) -> str | None:
+    given = it.arg(0, "decision_tree")
+    if it.called not in ("plot_tree", "export_text", "export_graphviz") or not is_model(given.value):
+        return None
+    for kind, part in (("BaseEnsemble", ".estimators_[0]"), ("Pipeline", "[-1]"), ("BaseSearchCV", ".best_estimator_")):
+        if is_a(given.value, kind):
+            return f"`{it.called}` shows a single decision tree, and {given.fact}. Take one tree out of it: `{given.code}{part}`."
+    return None
+
+
 @rule("TypeError ValueError AttributeError")
 def model_where_data_belongs(it: Incident) -> str | None:
+    if it.index and not it.owner.known and hasattr(owner_class(it), "fit_transform"):
+        return f"{it.owner} gives the fitted transformer, not data. For the transformed data, use `fit_transform`."
     candidates = [it.owner] if it.index or it.attribute in ("shape", "mean", "head", "T", "toarray") else it.operands
     thing = first(candidates, lambda value: is_model(value) and type(value).__name__ in it.message)
-    if not thing or it.inside("sklearn.model_selection._validation"):
+    if not thing or it.inside("sklearn.model_selection._validation") or "must be an instance of" in it.message:
         return None
     if it.called in _COPIERS | {"make_pipeline", "Pipeline"} or "Invalid parameter" in it.message:
         return None
@@ -130,14 +146,14 @@ def data_where_model_belongs(it: Incident) -> str | None:
     if "The 'estimator' parameter" in it.message and it.arg(0).shape:
         return f"`{it.called}` takes the model first, then the features and the target: `{it.called}(model, X, y)`. Here {it.arg(0).fact}."
     made = source(it, it.owner.node)
-    if (it.attribute in _OF_A_MODEL or it.attribute.endswith("_")) and name_called(made) in ("fit_transform", "fit_predict", "predict", "transform", "score"):
+    if it.owner.known and (it.attribute in _OF_A_MODEL or it.attribute.endswith("_")) and name_called(made) in ("fit_transform", "fit_predict", "predict", "transform", "score"):
         return f"{it.owner} is {describe(it.owner.value)}: the result of `{name_called(made)}`, not the model. Keep the model in a variable of its own, and ask that for `{it.attribute}`."
     return None
 
 
 @rule("TypeError", "takes 2 positional arguments but")
 def answers_given_to_predict(it: Incident) -> str | None:
-    if not model(it) or it.called not in ("predict", "predict_proba", "transform"):
+    if not owner_class(it) or it.called not in ("predict", "predict_proba", "transform"):
         return None
     if not it.args[0].shape:
         return f"`{it.called}` takes one table, with a row for each example. Use double brackets: `{it.called}([[{', '.join(arg.code for arg in it.args)}]])`."
@@ -161,4 +177,12 @@ def pipeline_steps(it: Incident) -> str | None:
         return f"`{type(early).__name__}` is a model, so it must be the last step. The order is transformers first, such as a scaler, then one model."
     if any(is_a(step, "LabelEncoder") for step in steps):
         return "`LabelEncoder` is for the target and cannot be a step. For features, use `OrdinalEncoder` or `OneHotEncoder`."
+    return None
+
+
+@rule("ValueError TypeError", "values to unpack|cannot unpack|not iterable|positional argument")
+def column_transformer_steps(it: Incident) -> str | None:
+    steps = getattr(it.local("self", "_validate_transformers", "_transformers"), "transformers", None)
+    if steps is not None or it.called == "ColumnTransformer":
+        return '`ColumnTransformer` takes one list of tuples, each with three parts: a name, a transformer and its columns, as in `[("scale", StandardScaler(), ["age"])]`.'
     return None

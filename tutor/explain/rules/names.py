@@ -193,9 +193,9 @@ def name_overwritten(it: Incident) -> str | None:
 @rule("TypeError", "not callable")
 def function_assigned_over(it: Incident) -> str | None:
     for node in it.everywhere(ast.Attribute):
-        if isinstance(node.ctx, ast.Store) and it.code(node) == it.callee.code and not callable(it.callee.value):
+        if isinstance(node.ctx, ast.Store) and it.code(node) == it.callee.code and not it.library:
             return (
-                f"Line {node.lineno} assigns to {it.callee} with `=`, which replaced the function with {describe(it.callee.value)}. "
+                f"Line {node.lineno} assigns to {it.callee} with `=`, which replaced the function with that value. "
                 f"Call it there instead, as `{it.callee.code}(...)`, or keep that value under another name."
             )
     return None

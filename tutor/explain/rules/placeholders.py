@@ -7,7 +7,7 @@ from tutor.explain.history import assignment, scope_of, source
 from tutor.explain.incident import Incident
 from tutor.explain.rule import rule
 from tutor.explain.thing import Thing, first, name_called
-from tutor.explain.values import is_function
+from tutor.explain.values import is_function, parameters_of
 
 _IN_PLACE = {"sort", "append", "extend", "reverse", "shuffle", "insert", "remove", "update", "fill", "resize", "add"}
 
@@ -105,10 +105,12 @@ def square_brackets_on_function(it: Incident) -> str | None:
 
 @rule("TypeError ValueError AttributeError", r"'function'|method\b|<function")
 def method_not_called(it: Incident) -> str | None:
-    thing = first([thing for thing in _suspects(it) if thing is not it.callee], is_function)
+    functions_allowed = [it.callee, *(thing for name, thing in it.keywords.items() if name not in ("x", "y", "X", "c"))]
+    thing = first([thing for thing in _suspects(it) if thing not in functions_allowed], is_function)
     if not thing or (it.call and it.called in ("apply", "map", "agg", "sorted")):
         return None
     made = assignment(it, thing.node)
     code = it.code(made.value) if made and isinstance(made.value, ast.Attribute | ast.Name) else thing.code
     where = f" on line {made.lineno}" if made and code != thing.code else ""
-    return f"{thing} is the function itself, not its result, because it was not called. Add the parentheses{where}: `{code}()`."
+    inside = "..." * any(one.default is one.empty for one in parameters_of(thing.value))
+    return f"{thing} is the function itself, not its result, because it was not called. Add the parentheses{where}: `{code}({inside})`."

@@ -83,7 +83,7 @@ def _misreading(it: Incident, call: ast.Call, layout: Layout) -> str | None:
     used = given.get("sep", given.get("delimiter", "\t" if name_called(call) == "read_table" else ","))
     causes, fixes = [], []
     if isinstance(used, str) and len(used) == 1 and used != layout.separator:
-        causes.append(f"its separator is {SEPARATORS[layout.separator]}, not {SEPARATORS.get(used, literal(used))}")
+        causes.append(f"its values are separated by {SEPARATORS[layout.separator]}, not {SEPARATORS.get(used, literal(used))}")
         fixes.append(f"sep={separator_code(layout.separator)}")
     if layout.title_lines and given.keys().isdisjoint({"skiprows", "header", "comment"}):
         causes.append(f"it has a title of {count(layout.title_lines, 'line')} above the header row")
@@ -93,7 +93,7 @@ def _misreading(it: Incident, call: ast.Call, layout: Layout) -> str | None:
     if layout.decimal_comma and "decimal" not in given:
         causes.append("its numbers have decimal commas")
         fixes.append('decimal=","')
-    return f"The file was not split into its real columns: {listing(causes)}. Add `{', '.join(fixes)}` to `{name_called(call)}` on line {call.lineno}."
+    return f"The file was not split into its real columns, because {'; '.join(causes)}. Add `{', '.join(fixes)}` to `{name_called(call)}` on line {call.lineno}."
 
 
 @rule("ParserError")

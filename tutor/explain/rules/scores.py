@@ -96,7 +96,7 @@ def silhouette_needs_clusters(it: Incident) -> str | None:
     return f"{start} Here all the points are in one cluster. Start `n_clusters` at 2, or for DBSCAN try a smaller `eps`."
 
 
-@rule("ValueError", "size of target_names|number of FixedLocator")
+@rule("ValueError", "size of target_names")
 def class_names_count(it: Incident) -> str | None:
     if classes := it.said(r"Number of classes, (\d+)"):
         return f"The data has {classes} classes, but `target_names` has {it.said(r'target_names, ([0-9]+)')}. Give one name for each class, or list the classes with `labels=`."
@@ -142,7 +142,13 @@ def scoring_failed(it: Incident) -> str | None:
         return f'{start} There are more than two classes, so choose an average, as in `scoring="f1_macro"`.'
     if "pos_label" in it.message:
         return f"{start} This score takes the label 1 as the positive class. Turn the labels into 0 and 1, or use `make_scorer` with `pos_label`."
-    return f'{start} The reason: {it.message.splitlines()[-1][:200]} Add `error_score="raise"` to stop at it.'
+    if "contains NaN" in it.message:
+        return f"{start} The test rows of a fold have missing values. Fill them with a `SimpleImputer` in the pipeline, or drop those rows."
+    if "unknown categories" in it.message:
+        return f'{start} The test rows of a fold have a category that the encoder never saw. Give it `handle_unknown="ignore"`.'
+    if "n_neighbors <=" in it.message:
+        return f"{start} `n_neighbors` is larger than the number of training rows in a fold. Try smaller values."
+    return f'{start} The last line of the message gives the reason. Add `error_score="raise"` to stop there and have it explained.'
 
 
 @rule("FitFailedWarning UserWarning", "fits failed|test scores are non-finite")

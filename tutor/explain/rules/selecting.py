@@ -38,6 +38,8 @@ def table_indexed_by_position(it: Incident) -> str | None:
     frame, key = _frame(it), it.index.value
     if not frame or not it.index or accessor(it) == "iloc":
         return None
+    if is_a(key, "Series") and key.name in frame.value.columns:
+        return None
     if not accessor(it) and _is_position(key):
         return (
             f"{frame} is a DataFrame, so plain square brackets look for a column by name. To pick by position, as with a NumPy array, "
@@ -69,6 +71,8 @@ def column_sought_among_rows(it: Incident) -> str | None:
 @rule("KeyError")
 def column_of_a_series(it: Incident) -> str | None:
     series, label = table(it), label_sought(it)
+    if is_a(series.value, "Series") and isinstance(label, str) and label in series.value.index.names:
+        return f"`{literal(label)}` has become the index of {series}, as it does after `groupby`. Read it with `.index`, or make it a column again with `.reset_index()`."
     if is_a(series.value, "Series") and isinstance(label, str) and (label == series.value.name or series.value.index.dtype.kind in "iu"):
         return f"{series} is already a single column (a Series), so it has no column `{literal(label)}` inside it. Use {series} as it is, or pick from the DataFrame."
     return None
@@ -113,6 +117,13 @@ def _where_it_went(it: Incident, frame: Thing, label: str) -> str | None:
             return f"It was already {'renamed' if call.func.attr == 'rename' else 'dropped'} on line {call.lineno}. Take it from the table before that."
         if same and isinstance(next(ancestors(call)), ast.Expr):
             return f"`{call.func.attr}` on line {call.lineno} returns a new table, which was not kept. Assign it: `{frame.code} = {frame.code}.{call.func.attr}(...)`."
+    return None
+
+
+@rule("KeyError", "None of")
+def values_used_as_names(it: Incident) -> str | None:
+    if _frame(it) and is_a(it.index.value, "Series") and it.index.value.name in _frame(it).value.columns:
+        return f"The values of {it.index} are being looked up as column names. To filter rows, make it a comparison: `{it.owner.code}[{it.index.code} == ...]`."
     return None
 
 

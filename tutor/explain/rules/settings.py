@@ -7,7 +7,7 @@ from collections import Counter
 from tutor.explain.estimators import features, is_continuous, is_model, model, target
 from tutor.explain.incident import Incident
 from tutor.explain.rule import rule
-from tutor.explain.thing import Thing, first
+from tutor.explain.thing import Thing, first, name_called
 from tutor.explain.values import flat_items, is_a, is_number, listing, literal, literals, nearest, spells_number
 from tutor.text import count
 
@@ -52,6 +52,11 @@ def _allowed_numbers(wanted: str) -> str:
     return ", or ".join(ranges)
 
 
+def _from_a_range(it: Incident, parameter: str) -> bool:
+    counters = {it.code(loop.target) for loop in it.everywhere(ast.For) if name_called(loop.iter) == "range"}
+    return any(word.arg == parameter and it.code(word.value) in counters for word in it.everywhere(ast.keyword))
+
+
 @rule("ValueError", r"The '\w+' parameter of \w+ must be")
 def parameter_value(it: Incident) -> str | None:
     name, owner = it.said(r"The '(\w+)' parameter"), it.said(r"parameter of (\w+)")
@@ -71,13 +76,15 @@ def parameter_value(it: Incident) -> str | None:
         negated = " Scorers count higher as better, so errors are negated." * (close or "").startswith("neg_")
         choices = f" The options are {literals(options)}." * (len(options) <= 8 or not close)
         return f"{start} That is not one of its options." + (f' Did you mean `"{close}"`?' if close else "") + negated + choices
+    if text is not None and re.search("'list'|array-like", wanted):
+        return f"{start} It needs a list, even for one name: `[{literal(text)}]`."
     if "array-like" in wanted and spells_number(got):
         return f"{start} It needs a list or an array, not a single number: write `[{got}]`."
     if numbers and got.startswith(("[", "range(", "array(", "(")):
         return f"{start} It takes one value at a time, and data goes to `fit`. To try several values, loop over them or use `GridSearchCV`."
     if numbers:
         whole = spells_number(got) and "." in got and "whole" in numbers and float(got) >= 1
-        return f"{start} It must be {numbers}." + " A float does not count as an integer: use `int(...)`, or `//` to divide." * whole + " If it comes from a loop, start the `range` higher." * (got in ("0", "1") and not it.keywords)
+        return f"{start} It must be {numbers}." + " A float does not count as an integer: use `int(...)`, or `//` to divide." * whole + " The loop's `range` starts too low." * (got in ("0", "1") and _from_a_range(it, name))
     return f"{start} It must be {wanted}." if len(wanted) < 120 and len(got) < 40 else None
 
 
@@ -98,8 +105,10 @@ def unknown_grid_parameter(it: Incident) -> str | None:
     return f"`{type(estimator).__name__}` has no parameter `{name}`. " + (f"Did you mean `{close}`?" if close else f"It has {listing((f'`{key}`' for key in known), most=12)}.")
 
 
-@rule("TypeError ValueError", "needs to be a list|is not iterable or a distribution")
+@rule("TypeError ValueError", "needs to be a list|is not iterable or a distribution|is not a dict|'param_grid' parameter")
 def grid_value_not_a_list(it: Incident) -> str | None:
+    if "dict" in it.message:
+        return 'A grid is a dictionary from each parameter\'s name to a list of values, as in `{"alpha": [0.1, 1.0]}`.'
     name, value = it.said(r"parameter '(\w+)'"), it.said(r"but got (.*?) \(of type") or "..."
     return f'A grid gives each parameter a list of values to try, even if there is only one. Add square brackets: `"{name}": [{value}]`.'
 
@@ -122,6 +131,8 @@ def more_than_the_data_has(it: Incident) -> str | None:
     if asked := it.said(r"n_splits=(\d+)"):
         rows = it.said(r"n_samples=(\d+)")
         return f"You ask for {asked} folds, but there are only {rows} rows, and each fold needs at least one. Use fewer folds: a smaller `cv` or `n_splits`."
+    if "n_classes - 1" in it.message:
+        return "Discriminant analysis makes at most one component fewer than there are classes, and no more than there are columns. Lower `n_components`."
     if "perplexity" in it.message and features(it).shape:
         return f"`perplexity` must be smaller than the number of rows, and {features(it)} has only {features(it).shape[0]}. Lower it."
     if most := it.said(r"min\(n_samples, n_features\)=(\d+)"):
@@ -171,3 +182,10 @@ def splitter_not_split(it: Incident) -> str | None:
     if it.called == "split":
         return "A stratified split needs the labels too, to keep the classes balanced: `.split(X, y)`." if "'y'" in it.message else None
     return "A splitter only describes how to split. To get the folds, loop over its `.split(X)`, or `.split(X, y)` if it is stratified."
+
+
+@rule("ValueError", "looks like it is a metric function")
+def metric_for_scorer(it: Incident) -> str | None:
+    metric = it.said(r"<function (\w+)")
+    name = f"neg_{metric}" if metric.endswith(("_error", "_loss")) else metric.removesuffix("_score")
+    return f'`scoring` takes the name of a score as a string, not the metric function. Write `scoring="{name}"`, or wrap it with `make_scorer`.'

@@ -6,7 +6,7 @@ import re
 
 import numpy as np
 
-from tutor.explain.history import lineage
+from tutor.explain.history import came_through, lineage
 from tutor.explain.incident import Incident
 from tutor.explain.rule import rule
 from tutor.explain.thing import Thing, first
@@ -143,7 +143,7 @@ def index_out_of_bounds(it: Incident) -> str | None:
 
 @rule("IndexError ValueError", "boolean index did not match|Boolean index has wrong length|Item wrong length")
 def mask_length(it: Incident) -> str | None:
-    sizes = sorted({int(size) for size in re.findall(r"(?:is|length:?|of) (\d+)", it.message)})
+    sizes = sorted({int(size) for size in re.findall(r"(?:axis is|length:?|instead of) (\d+)", it.message)})
     if not it.index or len(sizes) != 2:
         return None
     has = int(it.said(r"(?:size of axis is|instead of) (\d+)"))
@@ -153,11 +153,16 @@ def mask_length(it: Incident) -> str | None:
     )
 
 
-@rule("IndexError", "must be of integer|only integers, slices")
+@rule("IndexError TypeError", r"must be of integer|only integers, slices|Cannot cast array data from dtype\('float")
 def decimal_positions(it: Incident) -> str | None:
+    if it.called == "bincount":
+        return f"`bincount` counts whole numbers, and {it.arg(0)} holds floats. Convert it with `.astype(int)`, or use `np.unique(..., return_counts=True)`."
     parts = [it.thing(node) for node in getattr(it.index.node, "elts", [it.index.node])]
     thing = first(parts, lambda value: shape_of(value) and np.asarray(value).dtype.kind == "f")
-    return f"{thing} holds floats, but positions must be whole numbers (integers). Convert it with `np.array({thing.code}).astype(int)`." if thing else None
+    if not thing:
+        return None
+    fix = "For the positions of the sorted values, use `np.argsort`" if came_through(it, thing.node, "sort", "sorted") else f"Convert it with `np.array({thing.code}).astype(int)`"
+    return f"{thing} holds floats, but positions must be whole numbers (integers). {fix}."
 
 
 @rule("ValueError", "same number of dimensions|concatenation axis|same shape|axis 1 is out of bounds")
@@ -199,7 +204,9 @@ def flat_input_needed(it: Incident) -> str | None:
     given = [it.thing(it.statement.value)] if it.index and isinstance(it.statement, ast.Assign) else []
     thing = first([*nested, *it.operands, *given], lambda value: len(shape_of(value) or ()) == 2)
     if not thing:
-        return None
+        return "Each column must be a flat list of values, but one here is 2-D. Flatten it with `.ravel()`, or pick one of its columns." if it.inside("pandas") else None
+    if it.called == "choice":
+        return f"`choice` draws from a flat list, and {thing} is 2-D, with shape {thing.shape}. Draw row indices instead: `{thing.atom}[{it.callee.code}(len({thing.code}), ...)]`."
     array = thing.atom if isinstance(thing.value, np.ndarray) else f"np.asarray({thing.code})"
     fix = f"Flatten it with `{array}.ravel()`." if 1 in thing.shape else f"Pick one column, as in `{array}[:, 0]`."
     return f"{thing} is 2-D, with shape {thing.shape}, but a flat list of values is needed here. {fix}"

@@ -269,6 +269,13 @@ def outside_its_block(it: Incident) -> str | None:
     return f"`{word}` works only inside a {home}. Indent this line with spaces, so that it is part of the {home}'s body."
 
 
+@rule("SyntaxError", "^f-string")
+def inside_f_string(it: Incident) -> str | None:
+    if re.search(r"""f(["'])[^"']*\{[^}]*\1""", _line(it)):
+        return "A quote inside the braces ends this f-string early. Use the other kind of quote inside: single within double, or double within single."
+    return "Each `{` in an f-string needs an expression and then its closing `}`. Check the braces on this line."
+
+
 @rule("SyntaxError")
 def unreadable_line(it: Incident) -> str | None:
     if not it.unparsed:

@@ -7,7 +7,7 @@ from tutor.explain.lookups import table
 from tutor.explain.rule import rule
 from tutor.explain.text_columns import numbers_in_disguise, offending_columns, subject
 from tutor.explain.thing import Thing, ancestors, first, is_called
-from tutor.explain.values import first_text, is_a, is_pandas, listing, literal, literals, shape_of
+from tutor.explain.values import first_text, is_a, is_pandas, listing, literal, literals, nearest, shape_of
 from tutor.text import count
 
 _ABOUT_TEXT = (
@@ -62,6 +62,8 @@ def accessor_on_wrong_type(it: Incident) -> str | None:
 def text_in_arithmetic(it: Incident) -> str | None:
     if it.inside("sklearn") or it.inside("matplotlib"):
         return None
+    if it.called == "isnan":
+        return f"`np.isnan` works only on numbers, and {it.arg(0)} holds other things too. Use `pd.isna({it.arg(0).code})`, which works on any column."
     for thing in [table(it), *it.involved]:
         for name, column in offending_columns(it, thing.value)[:1] if is_pandas(thing.value) else []:
             grouped = is_a(it.owner.value, "GroupBy")
@@ -88,7 +90,9 @@ def column_compared_with_text(it: Incident) -> str | None:
 
 @rule("ValueError", "non-finite values|NaN to integer")
 def missing_to_integer(it: Incident) -> str | None:
-    thing = first(it.involved, lambda value: is_pandas(value) or isinstance(value, float))
+    thing = first(it.involved, is_pandas)
+    if not it.inside("pandas"):
+        return "NaN is a float, and an integer cannot stand for it. Make the array hold floats, with `.astype(float)`, or fill the missing values first."
     return (
         f"{thing or 'The data'} has missing values (NaN), which an integer cannot hold. Fill them with `fillna(...)` "
         'or drop them with `dropna()` first, or use `astype("Int64")`, which allows gaps.'
@@ -108,6 +112,10 @@ def value_does_not_fit_column(it: Incident) -> str | None:
 @rule("ValueError", "Length of values|multiple columns to the single|Columns must be same length|mismatched columns|equal len keys")
 def new_column_length(it: Incident) -> str | None:
     frame, given = table(it), _assigned(it)
+    if it.called in ("Series", "DataFrame") and it.arg(0, "data").shape:
+        data = it.arg(0, "data")
+        flatten = f" It is one row: flatten it with `{data.atom}[0]`." * (len(data.shape) == 2 and data.shape[0] == 1)
+        return f"{data} has shape {data.shape}, but the index has {it.said(r'index .([0-9]+)')} labels, and each row needs one.{flatten}"
     if not frame or not it.index:
         return None
     if "mismatched" in it.message:
@@ -178,3 +186,63 @@ def column_set_with_a_dot(it: Incident) -> str | None:
 @rule("UserWarning", "Boolean Series key will be reindexed")
 def filters_in_a_row(it: Incident) -> str | None:
     return "The second condition was built from the whole table but is applied to a filtered part. Join the conditions in one filter: `table[(first) & (second)]`."
+
+
+@rule("ValueError", "doesn't match format|Unknown datetime string|does not match format")
+def unreadable_date(it: Incident) -> str | None:
+    text = it.said(r'(?:time data "|parse: )([^",]*)')
+    return f'`{literal(text)}` is not a date in the same format as the others. Give the `format=`, or `dayfirst=True`; `errors="coerce"` turns what cannot be read into a missing value.'
+
+
+@rule("ValueError", "Bin labels must be one fewer")
+def labels_for_bins(it: Incident) -> str | None:
+    return "`bins` lists the edges, so there is one range fewer than there are edges. Give one label for each range: remove a label, or add an edge."
+
+
+@rule("ValueError", "trying to merge on|No common columns")
+def merge_keys(it: Incident) -> str | None:
+    if "No common" in it.message:
+        return "The two tables share no column name. Name the key of each with `left_on=` and `right_on=`."
+    return "The key column holds numbers in one table and text in the other, so no rows can match. Give both the same type, with `astype(int)` or `astype(str)`."
+
+
+@rule("ValueError", "Cannot mask with non-boolean")
+def condition_with_gaps(it: Incident) -> str | None:
+    return "The condition is neither True nor False where the column has missing values. Add `na=False` to the `.str` method, or use `.fillna(False)`."
+
+
+@rule("TypeError ValueError")
+def several_columns_need_a_list(it: Incident) -> str | None:
+    names = [arg.value for arg in it.args]
+    if is_a(it.owner.value, "DataFrame") and len(names) > 1 and all(isinstance(name, str) and name in it.owner.value.columns for name in names):
+        return f"`{it.called}` takes several columns as one list, in square brackets: `{it.called}({literal(names)})`."
+    return None
+
+
+@rule("ValueError", "duplicate labels")
+def repeated_row_labels(it: Incident) -> str | None:
+    return "Some rows share an index label, as they do after `pd.concat`, so pandas cannot line the rows up. Number them afresh with `ignore_index=True` or `.reset_index(drop=True)`."
+
+
+@rule("TypeError AttributeError", "GroupBy' object|GroupBy'")
+def groups_not_summarized(it: Incident) -> str | None:
+    groups = first(it.involved, lambda value: is_a(value, "GroupBy"))
+    if groups and not (it.attribute and nearest(it.attribute, dir(groups.value))):
+        return f"{groups} only sorts the rows into groups and is not a table yet. Summarize it first, with `.mean()`, `.sum()` or `.size()`."
+    return None
+
+
+@rule("TypeError", "cannot concatenate object of type|first argument must be an iterable")
+def concat_takes_tables(it: Incident) -> str | None:
+    return "`pd.concat` takes a list of DataFrames or Series. Wrap an array or a dictionary in `pd.DataFrame(...)` first, and put the parts in square brackets."
+
+
+@rule("TypeError", "Categorical")
+def fixed_categories(it: Incident) -> str | None:
+    return 'This column is categorical: it holds one of a fixed set of labels, not numbers or free text. Convert it first, with `.astype(str)`, or take its numbers with `.cat.codes`.'
+
+
+@rule("TypeError", "must be a list-like|only list-like|must be list-like|called with a collection")
+def one_name_in_a_list(it: Incident) -> str | None:
+    single = first([*it.keywords.values(), *it.args, _assigned(it)], lambda value: isinstance(value, str | int | float))
+    return f"A list is needed here, even for a single item. Put square brackets around it: `[{single.code}]`." if single else None
