@@ -46,20 +46,23 @@ def review(plain: bool) -> None:
 
 def _take(study: Study, first: Step, review: tuple[Step, ...], plain: bool) -> None:
     """On the screens where the terminal can show them, and otherwise in plain mode."""
+    status = 0
     if plain or not (sys.stdin.isatty() and sys.stdout.isatty()) or os.environ.get("TERM", "dumb") == "dumb":
         from tutor.plain.course import take_course
 
         take_course(study, look(), first, review)
-        return
-    from tutor.tui.app import TutorApp
+    else:
+        from tutor.tui.app import TutorApp
 
-    app = TutorApp(study, look(), first, review)
-    app.run()
+        app = TutorApp(study, look(), first, review)
+        app.run()
+        status = app.return_code or 0
+    study.learner.save_all()
     for draft in study.learner.unsaved_drafts():
         from tutor.text import printable
 
         click.echo(printable(f"This could not be saved as {draft.path}, so copy it from here:\n\n{draft.text}"))
-    raise click.exceptions.Exit(app.return_code or 0)
+    raise click.exceptions.Exit(status)
 
 
 @click.command("list")
@@ -68,32 +71,33 @@ def list_(as_json: bool) -> None:
     """Show the course, with your progress."""
     import json
 
-    from tutor.study.overview import lesson_states
+    from tutor.study.overview import course_list, lesson_states
     from tutor.text import printable
 
     study = open_study()
-    states = lesson_states(study, whole_course=True)
-    for state in states:
+    if not as_json:
+        click.echo(printable(course_list(study)))
+        return
+    lessons = []
+    for state in lesson_states(study, whole_course=True):
+        steps = [{"id": step.id, "kind": step.kind, "done": study.is_done(step)} for step in state.steps]
+        lessons.append({"id": state.id, "title": state.title, "unit": state.unit, "steps": steps})
         if state.fault:
             click.echo(printable(state.fault), err=True)
-    if as_json:
-        lessons = [
-            {
-                "id": state.id,
-                "title": state.title,
-                "unit": state.unit,
-                "steps": [{"id": step.id, "kind": step.kind, "done": study.is_done(step)} for step in state.steps],
-            }
-            for state in states
-        ]
-        click.echo(json.dumps({"lessons": lessons}))
-        return
-    width, unit = max(len(state.id) for state in states), None
-    for state in states:
-        if state.unit != unit:
-            click.echo(("\n" if unit else "") + printable(unit := state.unit))
-        done = "done" if state.finished else f"{state.done}/{len(state.steps)}"
-        click.echo(printable(f"  {done:>5}  {state.id:<{width}}  {state.title}"))
+    click.echo(json.dumps({"lessons": lessons}))
+
+
+@click.command()
+@click.argument("exercise", required=False)
+def watch(exercise: str | None) -> None:
+    """Check an exercise each time you save it in your own editor."""
+    from tutor.course.model import Exercise
+    from tutor.plain.watch import watch
+
+    study = open_study(warm=True)
+    step = study.exercise(exercise) if exercise and "/" in exercise else study.locate(exercise)
+    is_wanted = isinstance(step, Exercise) and (step.id == exercise or not study.is_done(step))
+    watch(study, look(), study.exercise(step.id) if is_wanted else study.sit(step).next_exercise())
 
 
 @click.command()

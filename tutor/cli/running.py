@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from tutor.cli.options import json_option, look, open_study
+from tutor.cli.options import course_folder, json_option, look, open_study
 
 if TYPE_CHECKING:
     from tutor.runner.outcome import Outcome
@@ -52,6 +52,19 @@ def check(exercise: str, files: tuple[str, ...], seed: int | None, as_json: bool
     if not files and study.learner.trouble:
         click.echo(study.learner.trouble, err=True)
     raise click.exceptions.Exit(0 if all_passed else 1)
+
+
+@click.command()
+def doctor() -> None:
+    """Check the terminal, the libraries and your folder."""
+    from tutor.study.doctor import examine
+    from tutor.text import printable
+
+    healthy = True
+    for finding in examine(course_folder(), look()):
+        healthy &= finding.state != "FAULT"
+        click.echo(printable(f"{finding.state:<6} {finding.subject}: {finding.words}"))
+    raise click.exceptions.Exit(0 if healthy else 1)
 
 
 @click.command(context_settings={"ignore_unknown_options": True})

@@ -1,4 +1,4 @@
-"""Reading lesson.md. Only headings, fences and lists carry structure, so a scan is enough, and it keeps launch quick."""
+"""Reading lesson.md. Only headings, fences and lists carry structure, so a quick scan is enough."""
 
 import json
 import re

@@ -143,7 +143,7 @@ def _numbers(value: Any) -> Any:
     return array.astype(float) if array is not None and array.dtype.kind in "biuf" else None
 
 
-def _formulas(first: Pair, original: Any) -> Iterator[tuple[Callable[[Any, Any], Any], str, str]]:
+def _formulas(first: Pair, original: Any) -> Iterator[tuple[Callable[..., Any], str, str]]:
     """Each takes the right value and n, the number of rows."""
     if set(np.unique(original)) <= {0, 1} and original.dtype.kind != "f":
         yield lambda v, n: 1 - v, "inverted", "is the exact opposite of the right one: the two answers are flipped."

@@ -17,7 +17,7 @@ class FigureManager(FigureManagerBase):
 
 
 class FigureCanvas(FigureCanvasAgg):
-    manager_class = FigureManager  # type: ignore[assignment]
+    manager_class = FigureManager
 
     def draw_idle(self, *args: object, **kwargs: object) -> None:
         """Nobody sees the pixels, so `plt.draw` and `plt.pause` need not compute them."""

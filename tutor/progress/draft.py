@@ -1,5 +1,6 @@
 """The text in an editor, kept in step with its file, which another editor may change too."""
 
+from contextlib import suppress
 from typing import Literal
 
 from tutor.progress.files import UnreadableFile, Workbook, read_code
@@ -13,6 +14,8 @@ class Draft:
         self._workbook, self._step_id, self._starter = workbook, step_id, starter
         self.path = workbook.path(step_id).with_suffix(suffix)
         self.text = self._on_disk = starter
+        self.unreadable = ""
+        """Why the file cannot be read, if it cannot. It is then left as it is."""
 
     @property
     def unsaved(self) -> bool:
@@ -23,8 +26,12 @@ class Draft:
 
         Until it is changed, a starter has no file unless `create` asks for one, so that a lesson's update reaches it.
         """
+        self.unreadable = ""
         try:
             found = read_code(self.path)
+        except UnreadableFile as error:
+            self.unreadable = str(error)
+            raise
         except (FileNotFoundError, NotADirectoryError):  # also the instant in which an editor renames its copy
             found = None
         if found is not None and found != self._on_disk:
@@ -43,10 +50,7 @@ class Draft:
         """Put other code in its place, keeping what was there."""
         if self.text != self._starter:
             self._workbook.keep_version(self._step_id, self.text, why)
-        try:
-            read_code(self.path)
-        except UnreadableFile:
-            self.path.rename(self.path.with_name(f"{self.path.stem}.{self.path.stat().st_mtime_ns}.unreadable"))
-        except OSError:
-            pass
+        if self.unreadable:
+            with suppress(OSError):
+                self.path.rename(self.path.with_name(f"{self.path.stem}.{self.path.stat().st_mtime_ns}.unreadable"))
         self.text = text

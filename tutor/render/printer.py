@@ -35,12 +35,18 @@ class Printer:
         from tutor.render.prose import THEME, prose
 
         with self.console.use_theme(THEME):
-            self.console.print(prose(markdown, self.look), width=min(self.console.width, _READABLE_WIDTH))
+            options = self.console.options.update_width(min(self.console.width, _READABLE_WIDTH))
+            rows = self.console.render_lines(prose(markdown, self.look), options, pad=False)
+        for row in rows:
+            line = Text.assemble(*((segment.text, segment.style or "") for segment in row))
+            line.rstrip()
+            self.console.print(line, soft_wrap=True)
 
     def code(self, code: str) -> None:
-        from tutor.render.prose import code_block
+        from tutor.render.code import highlighted
 
-        self.console.print(code_block(code))
+        for number, line in enumerate(highlighted(printable(code).rstrip()).split(allow_blank=True), 1):
+            self.console.print(Text.assemble((f"{number:>3}  ", "dim"), line), soft_wrap=True)
 
     def plot(self, scene: Scene) -> None:
         from tutor.plots.draw import draw

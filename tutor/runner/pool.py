@@ -31,7 +31,7 @@ class Runner:
         self._spare: Worker | None = None
         self._rehearsed: Task | None = None
         self._last: Worker | None = None
-        self._busy = False
+        self.busy = False
 
     def prepare(self, task: Task | None = None) -> None:
         """Have a spare worker waiting, rehearsed for `task` if there is one."""
@@ -57,18 +57,18 @@ class Runner:
 
     def stop(self) -> None:
         with self._state:
-            if self._busy and self._last:
+            if self.busy and self._last:
                 self._last.stop()
 
     def interrupt(self) -> None:
-        if self._busy and self._last:
+        if self.busy and self._last:
             self._last.interrupt()
 
     def rest(self) -> None:
         """End every process. The next job starts them again."""
         with self._state:
             self.stop()
-            for worker in (self._spare, None if self._busy else self._last):
+            for worker in (self._spare, None if self.busy else self._last):
                 if worker:
                     worker.close()
             self._spare = None
@@ -88,11 +88,11 @@ class Runner:
         with self._turn:
             with self._state:
                 previous, worker = self._last, choose()
-                self._last, self._busy = worker, True
+                self._last, self.busy = worker, True
             try:
                 return worker.do(job, self._folder, limits, on_event)
             finally:
-                self._busy = False
+                self.busy = False
                 if previous and previous is not worker:  # only now, so that its teardown does not slow the run
                     previous.close()
 

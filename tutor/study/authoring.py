@@ -13,8 +13,8 @@ from tutor.progress.storage import make_private_folder
 from tutor.runner.jobs import Check, Play, Run, Source
 from tutor.runner.outcome import Outcome
 from tutor.runner.pool import Runner
+from tutor.study.knobs import positions_for
 from tutor.study.session import Study
-from tutor.study.sitting import Refused
 
 
 @contextmanager
@@ -61,8 +61,5 @@ def preview_steps(study: Study, ids: Sequence[str], knobs: Mapping[str, str]) ->
 
 def _played(runner: Runner, step: Playground, knobs: Mapping[str, str]) -> Outcome:
     dials = runner.run(Play(step.code, step.function)).dials
-    for dial in dials:
-        if knobs.get(dial.name, dial.labels[0]) not in dial.labels:
-            raise Refused(f"`{dial.name}` can be: {', '.join(dial.labels)}.")
-    positions = tuple(dial.labels.index(knobs[dial.name]) if dial.name in knobs else dial.position for dial in dials)
-    return runner.follow_up(Play(step.code, step.function, positions))
+    own = {dial.name: knobs[dial.name] for dial in dials if dial.name in knobs}
+    return runner.follow_up(Play(step.code, step.function, positions_for(dials, own)))

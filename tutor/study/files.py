@@ -31,7 +31,7 @@ def check_file(study: Study, step: Exercise, file: str | None, seed: int | None 
 
 
 def run_script(file: Path, arguments: tuple[str, ...], on_event: Callable[[Any], None] | None) -> Outcome:
-    """As `python FILE ARGUMENTS` does. With `on_event`, output is not collected, and plots and warnings come at once."""
+    """As `python FILE ARGUMENTS` does. With `on_event`, output, plots and warnings come as they happen."""
     try:
         source = Source(read_code(file), str(file.absolute()))
     except UnreadableFile as error:

@@ -45,6 +45,18 @@ def lesson_states(study: Study, *, whole_course: bool = False) -> list[LessonSta
     return states
 
 
+def course_list(study: Study) -> str:
+    """Plain text: each unit, and under it each lesson's progress, id and title."""
+    states, lines = lesson_states(study, whole_course=True), []
+    width, unit = max(len(state.id) for state in states), None
+    for state in states:
+        if state.unit != unit:
+            lines += ["", unit := state.unit]
+        done = "fault" if state.fault else "done" if state.finished else f"{state.done}/{len(state.steps)}"
+        lines.append(f"  {done:>5}  {state.id:<{width}}  {state.fault or state.title}")
+    return "\n".join(lines[1:])
+
+
 def review_schedule(study: Study) -> list[tuple[float, Step]]:
     """Each finished question and short exercise with the time that it is due, soonest first."""
     from tutor.progress.schedule import due_at

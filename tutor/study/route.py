@@ -47,9 +47,11 @@ class Route:
     def next_exercise(self, step: Step, progress: Progress) -> Exercise | None:
         """The first exercise after this step that is not done."""
         later = self.beside(step, 1)
-        while later and not (isinstance(later, Exercise) and not progress.of(later.id).done):
+        while later:
+            if isinstance(later, Exercise) and not progress.of(later.id).done:
+                return later
             later = self.beside(later, 1)
-        return later
+        return None
 
     def entry(self, lesson: Lesson, progress: Progress) -> Step:
         """Where opening a lesson lands: where the learner left it, or else at its first step that is not done."""

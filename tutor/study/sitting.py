@@ -6,7 +6,7 @@ import random
 from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Literal
 
 from tutor.course.model import CodeStep, Example, Exercise, Option, Playground, Question, Step
 from tutor.progress.draft import Change, Draft
@@ -32,6 +32,10 @@ class Reply:
     right: bool
     text: str
     """Markdown."""
+
+    @property
+    def word(self) -> str:
+        return "Right" if self.right else "Not quite"
 
 
 class Sitting:
@@ -60,6 +64,18 @@ class Sitting:
         if self.step.kind == "read" and not isinstance(self.step, CodeStep):
             self._finish()
         return self.study.route.beside(self.step, 1)
+
+    def step_before(self) -> Step:
+        step = None if self.is_review else self.study.route.beside(self.step, -1)
+        if step is None:
+            raise Refused("There is no step before this one.")
+        return step
+
+    def next_exercise(self) -> Exercise:
+        exercise = self.study.route.next_exercise(self.step, self._learner.progress)
+        if exercise is None:
+            raise Refused("There is no exercise left after this step.")
+        return exercise
 
     def _finish(self) -> None:
         if not self.done:
@@ -103,6 +119,8 @@ class Sitting:
     def run(self, seed: int | None = None) -> Outcome:
         """Run the draft as it stands, and check it if the step is an exercise."""
         source = jobs.Source(self.draft.text, str(self.draft.path))
+        if self.draft.unreadable and not self.draft.unsaved:
+            return Outcome(error=Problem("UnreadableFile", None, self.draft.unreadable))
         if len(source.code) > SOURCE_CHARACTERS:
             return Outcome(error=Problem("SizeLimit", None, "The code is longer than 1 MB, which is the limit."))
         if not isinstance(self.step, Exercise):
@@ -180,8 +198,8 @@ class Sitting:
             self._record_help("solution")
         return self.step.explanation
 
-    def _record_help(self, kind: str) -> None:
-        self._learner.record("hint" if kind == "hint" else "solution", self.step.id)
+    def _record_help(self, kind: Literal["hint", "solution"]) -> None:
+        self._learner.record(kind, self.step.id)
 
     # Questions, playgrounds and reflections
 
@@ -262,7 +280,7 @@ class ReviewSitting(Sitting):
         self._passed |= ok
         self._learner.record("review", self.step.id, ok=ok, text=text, seed=seed)
 
-    def _record_help(self, kind: str) -> None:
+    def _record_help(self, kind: Literal["hint", "solution"]) -> None:
         self._hints += kind == "hint"
         self._saw_solution |= kind == "solution"
         self._learner.record("review", self.step.id)

@@ -7,7 +7,6 @@ import inspect
 import os
 import signal
 import threading
-import time
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from importlib import import_module
@@ -21,6 +20,8 @@ from textual.filter import LineFilter
 from tutor.course.model import CourseError, Step
 from tutor.study import overview
 from tutor.study.crash import report_crash
+from tutor.study.idle import IdleWatch
+from tutor.study.search import Place, places, terms
 from tutor.study.session import SCRATCH, Study
 from tutor.study.sitting import Refused
 from tutor.text import Look, printable
@@ -29,10 +30,10 @@ from tutor.tui.errands import Errands
 from tutor.tui.keys import Key
 from tutor.tui.lesson import LessonScreen
 from tutor.tui.page import Page
+from tutor.tui.picker import Entry, Picker
 from tutor.tui.screen import TutorScreen
 
 _TICK_SECONDS = 0.3
-_IDLE_SECONDS = 600
 
 
 class TutorApp(App[None]):
@@ -53,7 +54,7 @@ class TutorApp(App[None]):
         self.last_notice = ""
         """What the footer said when the present key was pressed."""
         self._first = first, review
-        self._last_key: float | None = time.monotonic()
+        self._idle = IdleWatch(study.runner)
         self._ascii = [themes.AsciiOnly()] if look.ascii else []
         self.ansi_theme_dark, self.ansi_theme_light = themes.DARK_COLORS, themes.LIGHT_COLORS
         self.animation_level = "none"
@@ -82,6 +83,7 @@ class TutorApp(App[None]):
             loop.add_signal_handler(signal.SIGHUP, self._hang_up)
 
     def _load_libraries(self) -> None:
+        self._idle.sign_of_life()
         self.lesson.get_ready()
         threading.Thread(target=import_module, args=["tutor.plots.draw"], daemon=True).start()
 
@@ -116,13 +118,9 @@ class TutorApp(App[None]):
         self.lesson.tick()
         self.study.learner.save_all()
         self.current.draw_bands()
-        idle_seconds = float(os.environ.get("TUTOR_IDLE_SECONDS", _IDLE_SECONDS))
-        if self._last_key and time.monotonic() - self._last_key > idle_seconds and not self.errands.busy:
-            self._last_key = None
-            self.study.runner.rest()
 
     async def on_event(self, event: events.Event) -> None:
-        """Keys are handled here, each to its end. Textual's own routing can reorder a burst of them, as SSH delivers."""
+        """Each key is handled here, to its end: Textual's own routing can reorder a burst, such as SSH delivers."""
         if isinstance(event, events.Key):
             await self._press(event)
         elif isinstance(event, events.Paste):
@@ -132,8 +130,7 @@ class TutorApp(App[None]):
 
     async def _press(self, event: events.Key) -> None:
         screen, self.app_focus = self.current, True
-        was_resting, self._last_key = self._last_key is None, time.monotonic()
-        if was_resting:
+        if self._idle.sign_of_life():
             self.lesson.get_ready()
         self.last_notice = screen.notice
         if screen.notice:
@@ -204,11 +201,12 @@ class TutorApp(App[None]):
         return self.show_page("Review", overview.nothing_due(self.study))
 
     def search(self) -> object:
-        from tutor.tui.picker import Picker
-        from tutor.tui.search import entries
-
         keys = [key for key in (*self.current.keys(), *self.keys()) if key.help and key.key != "ctrl+k"]
-        return self.push_screen(Picker("Search", entries(self, keys)))
+        commands = {key.help: Entry(key.help, key.name or "command", "", key.action) for key in keys if key.action}
+        return self.push_screen(Picker("Search", [*commands.values(), *map(self._entry, places(self.study))]))
+
+    def _entry(self, place: Place) -> Entry:
+        return Entry(place.name, place.kind, place.about, lambda: self.open_step(self.study.locate(place.id)))
 
     def show_page(self, title: str, text: str, *, verbatim: bool = False) -> object:
         def painter(width: int, height: int) -> list[rows.Row]:
@@ -223,10 +221,7 @@ class TutorApp(App[None]):
         return self.show_page("Recap", overview.recap_page(self.study))
 
     def show_glossary(self) -> object:
-        from tutor.tui.picker import Picker
-        from tutor.tui.search import terms
-
-        return self.push_screen(Picker("Glossary", terms(self)))
+        return self.push_screen(Picker("Glossary", list(map(self._entry, terms(self.study)))))
 
     def show_keys(self) -> object:
         table = Table.grid(padding=(0, 2))

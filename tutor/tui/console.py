@@ -7,17 +7,18 @@ from textual.widget import Widget
 
 from tutor.render.code import highlighted
 from tutor.runner.outcome import Outcome, Variable
+from tutor.study.console import is_unfinished
 from tutor.study.sitting import Sitting
 from tutor.text import printable
 from tutor.tui import rows
 from tutor.tui.editor import Editor
 from tutor.tui.keys import Key
+from tutor.tui.layout import is_wide
 from tutor.tui.pane import Pane, place
 from tutor.tui.result import Result
-from tutor.tui.rows import Row
+from tutor.tui.rows import Row, rule
 from tutor.tui.screen import TutorScreen
 from tutor.tui.views.completion import Completion
-from tutor.tui.views.reading import is_wide, rule
 
 _ENTRIES_KEPT = 30
 
@@ -73,8 +74,7 @@ class ConsoleScreen(TutorScreen):
 
     async def _enter(self) -> None:
         code = self._input.text
-        lines = code.split("\n")
-        if lines[-1].strip() and any(line.rstrip().endswith(":") for line in lines):
+        if is_unfinished(code):
             await super().press(events.Key("enter", "\r"))
         elif code.strip():
             self.tutor.console_history.append(code.rstrip())

@@ -14,11 +14,11 @@ T = TypeVar("T")
 class Errands:
     def __init__(self, app: App[None], study: Study) -> None:
         self._app, self._study = app, study
-        self._next: tuple[Callable[[], Any], Callable[[Any], None]] | None = None
+        self._next: tuple[Callable[[], Any], Callable[[Any], object]] | None = None
         self._superseded = False
         self.busy = False
 
-    def submit(self, work: Callable[[], T], done: Callable[[T], None], *, urgent: bool = False) -> None:
+    def submit(self, work: Callable[[], T], done: Callable[[T], object], *, urgent: bool = False) -> None:
         """An `urgent` request stops the work in hand; any other waits for it, in place of whatever was waiting."""
         self._next = work, done
         if not self.busy:
@@ -34,7 +34,7 @@ class Errands:
         future = asyncio.get_running_loop().run_in_executor(None, work)
         future.add_done_callback(lambda _: self._app.call_later(self._finish, future, done))
 
-    def _finish(self, future: asyncio.Future[Any], done: Callable[[Any], None]) -> None:
+    def _finish(self, future: asyncio.Future[Any], done: Callable[[Any], object]) -> None:
         wanted, self.busy = not self._superseded, False
         if self._next:  # first, so that the worker computes while this result is drawn
             self._start()

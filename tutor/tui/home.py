@@ -16,12 +16,12 @@ from tutor.study.sitting import Refused
 from tutor.text import count, printable
 from tutor.tui import rows
 from tutor.tui.keys import Key
+from tutor.tui.layout import column, is_wide
 from tutor.tui.menu import Menu
 from tutor.tui.pane import Pane
 from tutor.tui.picker import Entry, Picker
 from tutor.tui.rows import Row
-from tutor.tui.screen import TutorScreen, column
-from tutor.tui.views.reading import is_wide
+from tutor.tui.screen import TutorScreen
 
 _BAR = 12
 
@@ -82,7 +82,7 @@ class HomeScreen(TutorScreen):
     def _open(self) -> object:
         if self._state and self._state.fault:
             return self.tutor.show_page("This lesson has a fault", self._state.fault, verbatim=True)
-        return self.tutor.open_step(self.tutor.study.locate(self._state and self._state.id))
+        return self.tutor.open_step(self.tutor.study.locate(self._state.id if self._state else None))
 
     def _open_exercises(self) -> object:
         study = self.tutor.study
@@ -94,8 +94,8 @@ class HomeScreen(TutorScreen):
 
     def _pick_track(self) -> object:
         course = self.tutor.study.course
-        entries = [Entry("The whole course", count(len(course.lesson_ids), "lesson"), partial(self._take, "all"))]
-        entries += [Entry(track.title, track.id, partial(self._take, track.id)) for track in course.tracks]
+        entries = [Entry("The whole course", count(len(course.lesson_ids), "lesson"), "", partial(self._take, "all"))]
+        entries += [Entry(track.title, track.id, "", partial(self._take, track.id)) for track in course.tracks]
         return self.app.push_screen(Picker("Tracks share their progress with the course", entries))
 
     def _take(self, track_id: str) -> None:

@@ -7,15 +7,15 @@ from textual import events
 from textual.geometry import Region
 from textual.widget import Widget
 
-from tutor.course.model import CodeStep, CourseError, Playground, Step
+from tutor.course.model import CourseError, Step
 from tutor.study.session import SCRATCH
-from tutor.study.sitting import Refused
 from tutor.text import printable
 from tutor.tui.editor import Editor
 from tutor.tui.keys import Key
 from tutor.tui.pane import Pane, place
 from tutor.tui.screen import TutorScreen
-from tutor.tui.views import View, view_for
+from tutor.tui.views import view_for
+from tutor.tui.views.reading import View
 
 _MOST_DOTS = 24
 
@@ -49,15 +49,17 @@ class LessonScreen(TutorScreen):
         self.draw()
 
     def get_ready(self) -> None:
-        if isinstance(self.step, CodeStep) and not self.tutor.errands.busy:
-            self.view.sitting.prepare()
-        elif not isinstance(self.step, CodeStep | Playground):
+        if not self.tutor.errands.busy:
             self.view.sitting.prepare()
 
     def go_on(self) -> object:
         if self.review:
             later = self.review[self.review.index(self.step) + 1 :]
-            return self.open(later[0]) if later else self.tutor.go_home("That was all for this review.")
+            return (
+                self.tutor.open_step(later[0], self.review)
+                if later
+                else self.tutor.go_home("That was all for this review.")
+            )
         step = None if self.step is SCRATCH else self.view.sitting.move_on()
         if step is None:
             return self.tutor.go_home("" if self.step is SCRATCH else "That was the last step. Well done!")
@@ -68,28 +70,15 @@ class LessonScreen(TutorScreen):
             self.say(f"{lesson}: {f'{left} left for later' if left else 'finished'}. This is the next lesson.")
         return None
 
-    def go_back(self) -> None:
-        step = None if self.review or self.step is SCRATCH else self.tutor.study.route.beside(self.step, -1)
-        if step is None:
-            raise Refused("There is no step before this one.")
-        self.open(step)
-
-    def skip_to_exercise(self) -> None:
-        study = self.tutor.study
-        exercise = study.route.next_exercise(self.step, study.learner.progress)
-        if exercise is None or self.review:
-            raise Refused("There is no exercise left after this step.")
-        self.open(exercise)
-
     def keys(self) -> list[Key]:
         own = self.view.keys()
         has_next = any(key.label == "Next" for key in own)
         moving = [
             Key("ctrl+n", "" if has_next else "Next", "Next step", self.go_on),
-            Key("ctrl+p", "Back", "Previous step", self.go_back),
+            Key("ctrl+p", "Back", "Previous step", lambda: self.open(self.view.sitting.step_before())),
             Key("escape", "Home", "The home screen, with all the lessons", self.tutor.go_home),
             Key("ctrl+k", "Search", "Search the lessons, the glossary and these commands", self.tutor.search),
-            Key("", "", "Skip to the next exercise", self.skip_to_exercise),
+            Key("", "", "Skip to the next exercise", lambda: self.tutor.open_step(self.view.sitting.next_exercise())),
             Key("pgup/pgdn", "", "Scroll the text or the result"),
         ]
         # The way on must be in view on the narrowest screen.

@@ -7,8 +7,9 @@ from textual.widget import Widget
 
 from tutor.text import printable
 from tutor.tui.keys import Key
+from tutor.tui.layout import column
 from tutor.tui.pane import Painter, Pane
-from tutor.tui.screen import TutorScreen, column
+from tutor.tui.screen import TutorScreen
 
 
 class Page(TutorScreen):

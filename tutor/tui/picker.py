@@ -9,46 +9,28 @@ from textual.geometry import Region
 from textual.widget import Widget
 
 from tutor.render.prose import code_block
+from tutor.study.search import Findable, matching
 from tutor.text import printable
 from tutor.tui import rows
 from tutor.tui.editor import Editor
 from tutor.tui.keys import Key
+from tutor.tui.layout import column
 from tutor.tui.menu import Menu
 from tutor.tui.pane import Pane, place
-from tutor.tui.rows import Row
-from tutor.tui.screen import TutorScreen, column
-from tutor.tui.views.reading import rule
-
-_MOST_SHOWN = 400
+from tutor.tui.rows import Row, rule
+from tutor.tui.screen import TutorScreen
 
 
 @dataclass(frozen=True)
-class Entry:
-    name: str
-    kind: str
+class Entry(Findable):
     action: Callable[[], object]
     code: str = ""
-    about: str = ""
-    """Markdown that is shown with the entry, and searched too."""
-
-
-def matching(entries: Sequence[Entry], query: str) -> list[Entry]:
-    """Those whose name begins with the query first, then those that have its words in their name, then in their text."""
-    words, query = query.casefold().split(), query.casefold().strip()
-    ranked: tuple[list[Entry], ...] = ([], [], [])
-    for entry in entries:
-        name = f"{entry.name} {entry.kind}".casefold()
-        if all(word in name for word in words):
-            ranked[not name.startswith(query)].append(entry)
-        elif len(ranked[2]) < _MOST_SHOWN and query in entry.about.casefold():
-            ranked[2].append(entry)
-    return [entry for rank in ranked for entry in rank][:_MOST_SHOWN]
 
 
 class Picker(TutorScreen):
     def __init__(self, title: str, entries: Sequence[Entry]) -> None:
         super().__init__()
-        self._title, self._entries, self._found = title, entries, matching(entries, "")
+        self._title, self._entries, self._found = title, entries, list(entries)
         self._query, self._menu, self._detail = Editor("Type to narrow the list"), Menu(), Pane()
         self._menu.on_row_clicked = self._clicked
 

@@ -4,6 +4,8 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
+from rich.cells import chop_cells
+from rich.segment import Segment
 from rich.text import Text
 
 from tutor.render.outcome import details, sentence
@@ -31,7 +33,7 @@ class Result:
         if not self.outcome.plots:
             return words
         if plot_first or not words:
-            return rows.paragraphs(self.plots(width, height, look), words)
+            return rows.paragraphs(self.plots(width, height - bool(words), look), words)
         if height - len(words) - 1 >= _LEAST_PLOT_HEIGHT:
             return rows.paragraphs(words, self.plots(width, height - len(words) - 1, look))
         if self.outcome.verdict and width >= _LEAST_WIDTH_FOR_TWO and height < 2 * _LEAST_PLOT_HEIGHT:
@@ -72,9 +74,6 @@ class Result:
 
 
 def _verbatim(lines: list[str], width: int) -> list[Row]:
-    from rich.cells import chop_cells
-    from rich.segment import Segment
-
     return [[Segment(piece)] for line in lines for piece in chop_cells(line.expandtabs(), width) or [""]]
 
 

@@ -65,3 +65,10 @@ def side_by_side(left: list[Row], right: list[Row], left_width: int) -> list[Row
         [*fitted(left[at] if at < len(left) else [], left_width), *(right[at] if at < len(right) else [])]
         for at in range(max(len(left), len(right)))
     ]
+
+
+def rule(label: Text, width: int, right: str = "") -> list[Row]:
+    """A line across a pane that begins with a label."""
+    end = Text(f" {right}" if right and label.cell_len + len(right) + 4 < width else "", "bright_black")
+    fill = Text(" " + "─" * max(0, width - label.cell_len - end.cell_len - 1), "bright_black")
+    return [line(label, *((fill, end) if label.cell_len < width else ()), width=width)]

@@ -21,7 +21,6 @@ if TYPE_CHECKING:
     from tutor.tui.app import TutorApp
 
 SMALLEST = (50, 14)
-_READABLE_WIDTH = 84
 
 
 class TutorScreen(Screen[None]):
@@ -29,7 +28,7 @@ class TutorScreen(Screen[None]):
 
     def __init__(self) -> None:
         super().__init__()
-        self._header, self._footer, self._cover = Pane("band"), Pane("band"), Pane()
+        self._header, self._footer, self._too_small = Pane("band"), Pane("band"), Pane()
         self.notice = ""
         """Shown in the footer until the next key."""
 
@@ -58,7 +57,7 @@ class TutorScreen(Screen[None]):
         """Called a few times a second."""
 
     def compose(self) -> ComposeResult:
-        yield from (self._header, *self.parts(), self._footer, self._cover)
+        yield from (self._header, *self.parts(), self._footer, self._too_small)
 
     def on_mount(self) -> None:
         self.draw()
@@ -73,7 +72,7 @@ class TutorScreen(Screen[None]):
         width, height = self.app.size
         too_small = width < SMALLEST[0] or height < SMALLEST[1]
         message = Text(f"This window is too small. Make it at least {SMALLEST[0]} by {SMALLEST[1]}. Your work is safe.")
-        self._cover.show(self.app.size.region if too_small else None, lambda width, _: rows.wrapped(message, width))
+        self._too_small.show(self.app.size.region if too_small else None, lambda width, _: rows.wrapped(message, width))
         if not too_small:
             self.draw_body(Region(0, 1, width, height - 2))
             self.draw_bands()
@@ -111,9 +110,3 @@ class TutorScreen(Screen[None]):
 
     def typed(self) -> None:
         """The editor's text may have changed."""
-
-
-def column(body: Region, width: int = _READABLE_WIDTH) -> Region:
-    """The middle of the body, as wide as is comfortable to read."""
-    width, margin = min(width, body.width), int(body.height > 24)
-    return Region(body.x + (body.width - width) // 2, body.y + margin, width, body.height - margin)

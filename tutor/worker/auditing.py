@@ -5,10 +5,8 @@ import signal
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
-from functools import partial
 from typing import NoReturn
 
-from tutor.grading.exam import Exam
 from tutor.grading.exercise import Checked, LessonFault, Mistake
 from tutor.grading.mutants import Mutant, mutants
 from tutor.grading.verdicts import grade_function
@@ -129,16 +127,13 @@ def _own_mutants(checker: Checker) -> Iterator[Mutant]:
 
 def _survives(checker: Checker, mutant: Mutant) -> bool:
     exam = checker.exam()
-    passes = partial(_passes, exam, mutant.code) if exam else lambda: _verdict(checker, mutant.code).passed
     try:
         with _time_limit():
-            return passes()
+            if exam is None:
+                return _verdict(checker, mutant.code).passed
+            return not any(mark.flaw for mark in exam.marks(exam.function_in(mutant.code)))
     except (LessonFault, TimeoutError):
         return False
-
-
-def _passes(exam: Exam, code: str) -> bool:
-    return not any(mark.flaw for mark in exam.marks(exam.function_in(code)))
 
 
 @contextmanager

@@ -131,7 +131,7 @@ class Checker:
         except Exception as error:
             # The judge is to blame unless it copes with the solution.
             if stage.filename == "<solution>" or not self._solution_passes():
-                raise LessonFault(repr(error), self._lesson and self._lesson.line_of(error)) from error
+                raise LessonFault(repr(error), lesson_file.load(self.task.lesson).line_of(error)) from error
             message = (
                 "One of your variables does not hold the kind of value that the task describes. Read it once more."
             )

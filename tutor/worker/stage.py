@@ -155,7 +155,7 @@ def open_streams() -> tuple[TextIO, TextIO]:
     sys.stdin = open(0, encoding="utf-8", closefd=False)  # noqa: SIM115
     encoding = "ascii" if os.environ.get("TUTOR_ASCII") == "1" and os.isatty(1) else "utf-8"
     sys.stdout, sys.stderr = (
-        open(descriptor, "w", 1, encoding, "backslashreplace", closefd=False)  # noqa: SIM115, PTH123
+        open(descriptor, "w", 1, encoding, "backslashreplace", closefd=False)  # noqa: SIM115
         for descriptor in (1, 2)
     )
     return sys.stdout, sys.stderr

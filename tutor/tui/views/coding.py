@@ -15,11 +15,13 @@ from tutor.study.feedback import feedback
 from tutor.study.sitting import Refused
 from tutor.tui.editor import Editor
 from tutor.tui.keys import Key
+from tutor.tui.layout import is_wide, two_columns
 from tutor.tui.pane import Pane
+from tutor.tui.picker import Entry, Picker
 from tutor.tui.result import Result, waiting
-from tutor.tui.rows import Row
+from tutor.tui.rows import Row, rule
 from tutor.tui.views.completion import Completion
-from tutor.tui.views.reading import Arrangement, is_wide, rule, two_columns
+from tutor.tui.views.reading import Arrangement
 from tutor.tui.views.writing import DraftView
 
 _EDITOR_ROWS = 10
@@ -28,7 +30,6 @@ _SECONDS_BEFORE_RUNNING_SHOWS = 0.1
 
 
 class CodeView(DraftView):
-    run_label = "Run"
     text_label = "Text"
     result: Result | None = None
     on_result = False
@@ -58,7 +59,7 @@ class CodeView(DraftView):
         keys = [Key("escape", "Back", "Back to the editor", self.back)] * self.full
         keys += [
             Key("ctrl+c", "Stop" if self.running else "", "Stop the run, or copy the selection", self.stop_or_copy),
-            Key("ctrl+r", "" if self.running else self.run_label, "Run your code", self.run),
+            Key("ctrl+r", "" if self.running else "Run", "Run your code", self.run),
             *self.own_keys(),
             Key("ctrl+t", other if can_switch and not self.full else "", "Switch between text and result", self.switch),
             Key(
@@ -156,18 +157,17 @@ class CodeView(DraftView):
         self.screen.say(notice)
 
     def pick_version(self) -> object:
-        from tutor.tui.picker import Entry, Picker
-
         entries = [
             Entry(
                 time.strftime("%a %d %b %H:%M", time.localtime(each.at)),
                 each.why,
+                "",
                 partial(self._restore, each),
                 each.code,
             )
             for each in self.sitting.versions()
         ]
-        starter = Entry("The starter", "reset", self.reset, getattr(self.sitting.step, "code", ""))
+        starter = Entry("The starter", "reset", "", self.reset, getattr(self.sitting.step, "code", ""))
         return self.screen.app.push_screen(Picker("Earlier versions", [*entries, starter]))
 
     def open_console(self) -> object:

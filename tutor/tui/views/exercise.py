@@ -15,7 +15,6 @@ _CONFIRM = "That was the last hint. Ctrl+G again shows the solution, which is re
 
 
 class ExerciseView(CodeView):
-    run_label = "Check"
     text_label = "Task"
     _shows_solution = False
 
@@ -66,6 +65,6 @@ class ExerciseView(CodeView):
         if not self.verdict:
             return Text("Your code", "bold"), "you solved this before" if self.sitting.done else "Ctrl+R checks it"
         label = self._verdict_line()
-        if self.shows_message(width) and (self.on_result or not self.full and self._wide) and not self.plot_first:
+        if self.shows_message(width) and (self.on_result or (self._wide and not self.full)) and not self.plot_first:
             label = label[: len(self.verdict.word) + 1]
         return label, "Ctrl+N goes on" if self.verdict.passed else "Ctrl+F for a bigger view"

@@ -10,9 +10,10 @@ from tutor.runner.outcome import Dial, Outcome
 from tutor.text import printable
 from tutor.tui import rows
 from tutor.tui.keys import Key
+from tutor.tui.layout import is_wide, two_columns
 from tutor.tui.result import Result, waiting
 from tutor.tui.rows import Row
-from tutor.tui.views.reading import Arrangement, View, is_wide, two_columns
+from tutor.tui.views.reading import Arrangement, View
 
 _TURNS = {"left": -1, "right": 1, "shift+left": -5, "shift+right": 5, "home": -9999, "end": 9999}
 _LEAST_PLOT_HEIGHT = 12

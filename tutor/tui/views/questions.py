@@ -9,9 +9,9 @@ from tutor.study.sitting import Reply
 from tutor.tui import rows
 from tutor.tui.editor import Editor
 from tutor.tui.keys import Key
-from tutor.tui.rows import Row
-from tutor.tui.screen import column
-from tutor.tui.views.reading import Arrangement, View, rule
+from tutor.tui.layout import column
+from tutor.tui.rows import Row, rule
+from tutor.tui.views.reading import Arrangement, View
 
 
 class _QuestionView(View):
@@ -20,8 +20,7 @@ class _QuestionView(View):
     def reply_rows(self, width: int) -> list[Row]:
         if not self.reply:
             return []
-        label, color = ("Right", "green") if self.reply.right else ("Not quite", "yellow")
-        return self.aside(label, self.reply.text, color, width)
+        return self.aside(self.reply.word, self.reply.text, "green" if self.reply.right else "yellow", width)
 
     def keys(self) -> list[Key]:
         if self.reply and self.reply.right:

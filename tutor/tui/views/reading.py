@@ -5,7 +5,6 @@ from __future__ import annotations
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING
 
-from rich.text import Text
 from textual.geometry import Region
 
 from tutor.study.sitting import Sitting
@@ -13,14 +12,12 @@ from tutor.text import Look, printable
 from tutor.tui import rows
 from tutor.tui.editor import Editor
 from tutor.tui.keys import Key
+from tutor.tui.layout import column
 from tutor.tui.pane import Painter, Pane
 from tutor.tui.rows import Row
-from tutor.tui.screen import column
 
 if TYPE_CHECKING:
     from tutor.tui.lesson import LessonScreen
-
-_WIDE = (118, 26)
 
 
 @dataclass
@@ -90,20 +87,3 @@ class View:
         """Scroll to the last `length` rows of the text, or to as many of them as fit."""
         end = len(self.screen.text.rows)
         self.screen.text.reveal(end - length, end)
-
-
-def is_wide(body: Region) -> bool:
-    return body.width >= _WIDE[0] and body.height >= _WIDE[1]
-
-
-def two_columns(body: Region) -> tuple[Region, Region]:
-    """The right one has room for 72 columns of code."""
-    left, right = body.split_vertical(min(76, body.width - 78, body.width * 2 // 5))
-    return left.shrink((1, 1, 0, 0)), right
-
-
-def rule(label: Text, width: int, right: str = "") -> list[Row]:
-    """A line across a pane that begins with a label."""
-    end = Text(f" {right}" if right and label.cell_len + len(right) + 4 < width else "", "bright_black")
-    fill = Text(" " + "─" * max(0, width - label.cell_len - end.cell_len - 1), "bright_black")
-    return [rows.line(label, *((fill, end) if label.cell_len < width else ()), width=width)]

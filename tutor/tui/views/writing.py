@@ -2,21 +2,18 @@
 
 from __future__ import annotations
 
-import os
-import shlex
-import subprocess
-
 from rich.text import Text
 from textual.app import SuspendNotSupported
 from textual.geometry import Region
 
 from tutor.course.model import Reflection
+from tutor.study.editing import edit_in_own_editor
 from tutor.study.sitting import Refused
 from tutor.tui.editor import Editor
 from tutor.tui.keys import Key
-from tutor.tui.rows import Row
-from tutor.tui.screen import column
-from tutor.tui.views.reading import Arrangement, View, rule
+from tutor.tui.layout import column
+from tutor.tui.rows import Row, rule
+from tutor.tui.views.reading import Arrangement, View
 
 
 class DraftView(View):
@@ -51,22 +48,18 @@ class DraftView(View):
         self.screen.say(trouble or "Saved. Your work is always saved as you type.")
 
     def edit_outside(self) -> None:
-        path = self.sitting.path()
-        command = os.environ.get("VISUAL") or os.environ.get("EDITOR")
-        if not command:
-            raise Refused("No editor is set. Quit, type `export EDITOR=nano`, and start again.")
-        failure = None
+        refusal = None
         try:
             with self.screen.app.suspend():
                 try:  # an error that left this block would leave the screen suspended
-                    subprocess.run([*shlex.split(command), path], check=False)
-                except (OSError, ValueError, KeyboardInterrupt) as error:
-                    failure = getattr(error, "strerror", None) or type(error).__name__
+                    edit_in_own_editor(self.sitting)
+                except Refused as error:
+                    refusal = error
         except SuspendNotSupported:
-            failure = "this terminal cannot be handed over"
+            refusal = Refused("This terminal cannot be handed to another editor.")
         self.tick()
-        if failure:
-            raise Refused(f"Could not run {command}: {failure}.")
+        if refusal:
+            raise refusal
 
 
 class ReflectionView(DraftView):

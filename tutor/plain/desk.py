@@ -1,0 +1,91 @@
+"""Reading what is typed, and showing the things that plain mode and `tutor watch` both show."""
+
+import signal
+import sys
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+
+from tutor.render.printer import Printer
+from tutor.runner.outcome import Outcome
+from tutor.study.session import SCRATCH, Study
+from tutor.study.sitting import Sitting
+from tutor.text import Look
+
+
+@dataclass(frozen=True)
+class Command:
+    words: str
+    """Its names, the full one first. A last word in capitals stands for its argument."""
+    help: str
+    action: Callable[..., object]
+
+    @property
+    def names(self) -> list[str]:
+        return [word for word in self.words.split() if not word.isupper()]
+
+    @property
+    def argument(self) -> str:
+        return next((word for word in self.words.split() if word.isupper()), "")
+
+
+def command_for(line: str, commands: list[Command]) -> Callable[[], object] | None:
+    name, _, rest = line.strip().partition(" ")
+    for command in commands:
+        if name.lower() in command.names and (command.argument or not rest):
+            return (lambda action=command.action: action(rest.strip())) if command.argument else command.action  # type: ignore[misc]
+    return None
+
+
+class Desk(Printer):
+    def __init__(self, study: Study, look: Look) -> None:
+        super().__init__(look, describes=True)
+        self.study = study
+
+    def ask(self, prompt: str) -> str:
+        """Raises EOFError at the end of input."""
+        self.warn_of_trouble()
+        print(prompt, end="", flush=True)
+        line = sys.stdin.buffer.readline().decode(errors="replace")
+        if not (line and sys.stdin.isatty()):
+            print()
+        if not line:
+            raise EOFError
+        return line.rstrip("\r\n")
+
+    def warn_of_trouble(self) -> None:
+        self.study.learner.save_all()
+        if trouble := self.study.learner.trouble:
+            self.line(f"Not saved: {trouble}", "bold red")
+
+    def list_commands(self, commands: list[Command]) -> None:
+        for command in commands:
+            full, *short = command.names
+            self.line(f"  {', '.join([f'{full} {command.argument}'.strip(), *short])}: {command.help}")
+
+    def introduce(self, sitting: Sitting) -> None:
+        step, steps = sitting.step, self.study.route.around(sitting.step)
+        number = [each.id for each in steps].index(step.id) + 1
+        where = "review" if sitting.is_review else f"{step.id}, step {number} of {len(steps)}"
+        self.line()
+        self.line(step.title + ("" if step is SCRATCH else f" ({where}{', done' * sitting.done})"), "bold blue")
+        self.line()
+        self.prose(step.text)
+
+    def run(self, work: Callable[[], Outcome]) -> Outcome:
+        with self._stoppable():
+            outcome = work()
+        self.outcome(outcome)
+        return outcome
+
+    def hint(self, sitting: Sitting) -> None:
+        text = sitting.hint()
+        self.prose(f"**Hint {len(sitting.hints)} of {len(sitting.hints) + sitting.hints_left}.** {text}")
+
+    @contextmanager
+    def _stoppable(self) -> Iterator[None]:
+        previous = signal.signal(signal.SIGINT, lambda *_: self.study.runner.stop())
+        try:
+            yield
+        finally:
+            signal.signal(signal.SIGINT, previous)

@@ -1,0 +1,31 @@
+"""Giving back the workers' memory while a learner is away."""
+
+import os
+import threading
+import time
+
+from tutor.runner.pool import Runner
+
+_SECONDS = 600
+
+
+class IdleWatch:
+    def __init__(self, runner: Runner) -> None:
+        self._runner = runner
+        self._seconds = float(os.environ.get("TUTOR_IDLE_SECONDS", _SECONDS))
+        self._last_sign = time.monotonic()
+        self._watching = False
+
+    def sign_of_life(self) -> bool:
+        """Whether the learner was away, so that the workers need starting again."""
+        self._last_sign, was_away = time.monotonic(), not self._watching
+        if was_away:
+            self._watching = True
+            threading.Thread(target=self._watch, daemon=True).start()
+        return was_away
+
+    def _watch(self) -> None:
+        while (left := self._last_sign + self._seconds - time.monotonic()) > 0 or self._runner.busy:
+            time.sleep(max(left, 1))
+        self._runner.rest()
+        self._watching = False
