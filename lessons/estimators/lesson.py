@@ -1,0 +1,220 @@
+import numpy as np
+import pandas as pd
+from sklearn.linear_model import LinearRegression
+
+from tutor.grading import Choice, Exercise, playground, require, table
+from tutor.kit import linear_data
+
+FLIPPER, MASS = "flipper_length_mm", "body_mass_g"
+
+
+def penguins():
+    return table("penguins").dropna()
+
+
+def z_scores(X):
+    return (X - X.mean(axis=0)) / X.std(axis=0)
+
+
+fit_model = Exercise("fit-model")
+FIT = "LinearRegression().fit(X, y)"
+NOT_FITTED = "Your model is not fitted yet. Call `model.fit(X, y)`, and return that same model."
+NO_INTERCEPT = (
+    "Your model has no intercept, so its line is forced through (0, 0). Leave `fit_intercept` at its default."
+)
+SOME_ROWS = "Your model was fitted on only some of the rows. No split is needed here: fit on all the rows."
+ONE_COLUMN = (
+    "Your model expects several columns. Fit it on `x` alone, as one column: `x.reshape(-1, 1)`, not `(1, -1)`."
+)
+RETURN_MODEL = "Return the fitted model itself: `return model`."
+
+
+@fit_model.cases
+def lines(rng):
+    birds = penguins()
+    yield birds[FLIPPER].to_numpy(float), birds[MASS].to_numpy(float)
+    yield np.array([2.0, 1, 3]), np.array([12.0, 11, 16])
+    for rows, sign in ((2, 1), (25, -1), (120, 1)):
+        x = rng.normal(rng.uniform(-20, 20), rng.uniform(2, 5), rows)
+        yield x, sign * rng.uniform(1.5, 4) * x + rng.normal(rng.uniform(5, 30), 2, rows)
+
+
+@fit_model.judge
+def is_a_fitted_line(call, x, y):
+    model, kind = call.result, type(call.result).__name__
+    require(model is not LinearRegression, "That is the class, not a model. Make one with `LinearRegression()`.")
+    require(kind != "Pipeline", "That is a pipeline. Return a plain `LinearRegression`, fitted on `x` as it is.")
+    require(isinstance(model, LinearRegression), f"You return a `{kind}`, not a `LinearRegression`. {RETURN_MODEL}")
+    require(hasattr(model, "coef_"), NOT_FITTED)
+    require(model.fit_intercept, NO_INTERCEPT)
+    require(np.shape(model.coef_)[-1] == 1, ONE_COLUMN)
+    require(np.size(model.coef_) == 1, "Your model predicts several targets at once. Give `fit` only `y` to predict.")
+    fits = [fit for fit in call.record.model_fits if fit.estimator is model]
+    require(not fits or fits[-1].rows >= len(x), SOME_ROWS)
+
+
+@fit_model.view("predictions at x = 0, 1 and 10")
+def three_predictions(call, x, y):
+    return np.ravel(call.result.predict(np.array([[0.0], [1], [10]])))
+
+
+@fit_model.picture
+def their_line(ax, x, y, model):
+    ends = np.array([x.min(), x.max()])
+    ax.scatter(x, y, label="data")
+    ax.plot(ends, model.intercept_ + model.coef_.item() * ends, color="C1", label="your model")
+    ax.set(xlabel="x", ylabel="y")
+    ax.legend()
+
+
+fit_model.slip(
+    "fit(X, y)",
+    "fit(y.reshape(-1, 1), x)",
+    "`x` and `y` are swapped: your model predicts x from y. `fit` takes the predictors first, then the target.",
+)
+fit_model.slip("x.reshape(-1, 1)", "x", "`x` is flat (1-D), but `fit` wants a 2-D column: use `x.reshape(-1, 1)`.")
+fit_model.slip("(-1, 1)", "(1, -1)", "`reshape(1, -1)` makes one long row. `fit` wants a column: `x.reshape(-1, 1)`.")
+fit_model.slip(FIT, "LinearRegression()", NOT_FITTED)
+fit_model.slip("LinearRegression()", "LinearRegression(fit_intercept=False)", NO_INTERCEPT)
+fit_model.slip("fit(X, y)", "fit(X[:-1], y[:-1])", SOME_ROWS)
+fit_model.slip("return model", "return model.predict(X)", f"Those are the model's predictions. {RETURN_MODEL}")
+fit_model.slip("return model", "return model.score(X, y)", f"That is the model's score. {RETURN_MODEL}")
+fit_model.slip("return model", "return model.coef_[0], model.intercept_", f"Those are its weights. {RETURN_MODEL}")
+fit_model.slip(
+    "fit(X, y)",
+    "fit((X - X.mean()) / X.std(), y)",
+    "You standardized `x`, so your model expects scaled values. It will get `x` in its original units: fit on those.",
+)
+fit_model.slip(
+    "fit(X, y)",
+    "fit(X - X.mean(), y)",
+    "You centered `x`, so the intercept is wrong for `x` in its original units. Fit on `x` as it is.",
+)
+fit_model.slip(
+    "fit(X, y)",
+    "fit((X - X.mean()) / X.std(), (y - y.mean()) / y.std())",
+    "You standardized `x` and `y`, so your model works in z-scores. Fit on both in their original units.",
+)
+fit_model.slip(
+    "x.reshape(-1, 1)",
+    "x[x.argsort()].reshape(-1, 1)",
+    "You sorted `x` but not `y`, so the pairs no longer match. `fit` needs no sorting.",
+)
+
+
+@playground(correlation=Choice(0.0, 0.5, 0.8, 0.9, 0.95, 0.98, 0.99))
+def sixty_studies(ax, correlation):
+    first, other, noise = np.random.default_rng(0).normal(size=(3, 60, 30))
+    second = correlation * first + np.sqrt(1 - correlation**2) * other
+    designs = np.stack([np.ones_like(first), first, second], axis=-1)
+    weights = (np.linalg.pinv(designs) @ (first + second + noise)[..., None])[..., 0]
+    ax.scatter(weights[:, 1], weights[:, 2], label="studies")
+    ax.scatter([1], [1], color="C1", marker="x", label="truth")
+    ax.set(xlim=(-3, 5), ylim=(-3, 5), xlabel="first weight", ylabel="second weight")
+    ax.set_title(f"standard deviation of the first weight: {weights[:, 1].std():.2f}")
+    ax.legend()
+
+
+sex_gap = Exercise("sex-gap")
+sex_gap.slip('== "male"', '== "female"', "The sign is reversed. Code males as 1 and females as 0.")
+sex_gap.slip("coef_[-1]", "coef_[0]", "That is the weight of the first column in `fixed`. Take the indicator's weight.")
+sex_gap.slip("coef_[-1]", "coef_", "Those are all the weights. Return only the indicator's, as one number.")
+sex_gap.slip(
+    "penguins[fixed]",
+    "penguins[[]]",
+    "That is the plain gap between the two means. Put the columns in `fixed` into the same model as the indicator.",
+)
+
+
+@sex_gap.cases
+def colonies(rng):
+    birds = penguins()
+    yield birds, [FLIPPER]
+    sexes = ["female", "female", "male", "male"]
+    yield pd.DataFrame({FLIPPER: [180, 190, 190, 200], "sex": sexes, MASS: [3000, 3500, 3800, 4300]}), [FLIPPER]
+    for fixed in (["bill_depth_mm"], ["bill_length_mm", FLIPPER, "year"]):
+        yield birds.sample(80, random_state=rng), fixed
+
+
+@sex_gap.picture
+def parallel_lines(ax, birds, fixed, gap):
+    x, male = birds[fixed[0]], birds["sex"] == "male"
+    slope, intercept = np.polyfit(x, birds[MASS] - sex_gap_of(birds, fixed[0]) * male, 1)
+    ends = np.array([x.min(), x.max()])
+    ax.scatter(x[~male], birds[MASS][~male], color="C0", label="female")
+    ax.scatter(x[male], birds[MASS][male], color="C1", label="male")
+    ax.plot(ends, intercept + slope * ends, color="C0")
+    ax.plot(ends, intercept + slope * ends + gap, color="C1")
+    ax.set(xlabel=fixed[0], ylabel="mass (g)", title=f"your gap between the lines: {gap:.0f} g")
+    ax.legend()
+
+
+def sex_gap_of(birds, column):
+    return LinearRegression().fit(np.column_stack([birds[column], birds["sex"] == "male"]), birds[MASS]).coef_[1]
+
+
+strongest = Exercise("strongest")
+strongest.slip(
+    "np.abs(model.coef_)", "model.coef_", "You pass over large negative weights. Compare sizes, with `np.abs`."
+)
+strongest.slip("fit(Z, y)", "fit(X, y)", "You compare raw weights, which depend on the units. Fit on the z-scores.")
+strongest.slip(
+    "X.columns[np.abs(model.coef_).argmax()]",
+    "np.abs(model.coef_).argmax()",
+    "That is the column's position. Look up its name in `X.columns`.",
+)
+
+
+@strongest.mistake("That column has the strongest correlation on its own. Compare the weights of one model with all.")
+def most_correlated(X, y):
+    return X.corrwith(y).abs().idxmax()
+
+
+@strongest.cases
+def tables_in_mixed_units(rng):
+    words = table("words")
+    yield words.iloc[:, 2:], words["concreteness"]
+    yield pd.DataFrame({"meters": [1.0, 2, 1, 2], "grams": [0.0, 0, 100, 100]}), pd.Series([1.0, 2, 6, 7])
+    for columns, sign in ((3, -1), (5, 1), (4, -1)):
+        weights = np.append(sign * 4, rng.uniform(0.5, 2, columns - 1))
+        Z = z_scores(rng.normal(size=(50, columns)))
+        X = pd.DataFrame(Z * np.geomspace(100, 0.1, columns) + 7, columns=rng.permutation(list("abcde"))[:columns])
+        yield X[sorted(X)], pd.Series(Z @ weights + rng.normal(3, 0.3, 50))
+
+
+@strongest.picture
+def weights_by_name(ax, X, y, name):
+    weights = LinearRegression().fit(z_scores(X.to_numpy()), y).coef_
+    ax.barh(X.columns, weights, color=["C1" if column == name else "C0" for column in X])
+    ax.set(xlabel="weight per standard deviation", title=f"your pick: {name}")
+
+
+new_rows = Exercise("new-rows")
+new_rows.slip(
+    "scaler.transform(X_new)",
+    "scaler.fit_transform(X_new)",
+    "The new rows are scaled by their own mean and spread, so they always look average. Use the training rows' scaler.",
+)
+new_rows.slip(
+    "scaler.transform(X_new)",
+    "X_new",
+    "The model learned from z-scores, but gets the new rows in raw units. Send them through `scaler.transform`.",
+)
+
+
+@new_rows.cases
+def unlike_the_training_rows(rng):
+    birds = penguins()
+    X, gentoo = birds[[FLIPPER]].to_numpy(float), (birds["species"] == "Gentoo").to_numpy()
+    yield X, birds[MASS].to_numpy(float), X[gentoo][::4]
+    yield np.array([[1.0], [3]]), np.array([10.0, 30]), np.array([[4.0], [6]])
+    for columns, rows in ((2, 1), (4, 15)):
+        yield *linear_data(rng, 30, columns), rng.normal(3, 2, (rows, columns))
+
+
+@new_rows.picture
+def among_the_known(ax, X_train, y_train, X_new, predicted):
+    ax.scatter(X_train[:, 0], y_train, label="training rows")
+    ax.scatter(X_new[:, 0], predicted, color="C1", marker="x", label="your predictions")
+    ax.set(xlabel="first predictor", ylabel="target")
+    ax.legend()

@@ -1,0 +1,265 @@
+from functools import cache
+
+import numpy as np
+import pandas as pd
+from sklearn.feature_selection import SelectKBest
+from sklearn.linear_model import LogisticRegression
+from sklearn.model_selection import cross_val_score
+from sklearn.neighbors import KNeighborsClassifier
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import MinMaxScaler, Normalizer, StandardScaler
+
+from tutor.grading import Choice, Exercise, any_order, playground, require, same_values, table, within
+
+
+def noise(features=2000):
+    """The first example's study, or its first few features."""
+    return np.random.default_rng(0).normal(size=(60, 2000))[:, :features], np.repeat([0, 1], 30)
+
+
+plug_the_leak = Exercise("plug-the-leak", same=any_order)
+PICKED_EARLY = (
+    "The features are still picked using all the rows, before the folds are cut. "
+    "Put `SelectKBest` inside the pipeline, and give `cross_val_score` the original `X`."
+)
+plug_the_leak.slip("model, X, y", "model, SelectKBest(k=keep).fit_transform(X, y), y", PICKED_EARLY)
+plug_the_leak.slip(
+    "SelectKBest(k=keep), ",
+    "",
+    "The leak is gone, but so is the selection. Make `SelectKBest` the pipeline's first step.",
+)
+plug_the_leak.slip("k=keep", "k=10", "Your selector always keeps 10 features, its default. Pass it `k=keep`.")
+
+
+@plug_the_leak.cases
+def studies(rng):
+    yield *noise(), 20
+    y = rng.permutation(np.repeat([0, 1], 20))
+    X = rng.normal(size=(40, 30))
+    X[:, :2] += y[:, None]
+    yield X, y, int(rng.integers(2, 6))
+
+
+@plug_the_leak.judge
+def picked_in_each_turn(call, X, y, keep):
+    early = any(fit.name == "SelectKBest" and fit.rows == len(X) for fit in call.record.fits)
+    require(not early or any_order(call.expected, call.result), PICKED_EARLY)
+
+
+@plug_the_leak.picture
+def against_chance(ax, X, y, keep, scores):
+    ax.plot(range(1, len(scores) + 1), scores, "o", label="your folds")
+    ax.axhline(0.5, color="C1", label="chance")
+    ax.set(xlabel="fold", ylabel="accuracy", xticks=range(1, 6), ylim=(0, 1.05), title=f"mean {np.mean(scores):.2f}")
+    ax.legend()
+
+
+@cache
+def both_scores(features):
+    X, y = noise(features)
+    honest = cross_val_score(make_pipeline(SelectKBest(k=20), LogisticRegression()), X, y)
+    leaky = cross_val_score(LogisticRegression(), SelectKBest(k=20).fit_transform(X, y), y)
+    return leaky.mean(), honest.mean()
+
+
+@playground(features=Choice(20, 50, 100, 200, 500, 1000, 2000))
+def leaky_and_honest(ax, features):
+    leaky, honest = both_scores(features)
+    ax.bar(["picked before the folds", "picked in the pipeline"], [leaky, honest], color=["C1", "C0"])
+    ax.axhline(0.5, color="gray", label="chance")
+    ax.set(ylabel="accuracy", ylim=(0, 1), title=f"leaky {leaky:.2f}, honest {honest:.2f}")
+    ax.legend()
+
+
+no_leaks = Exercise("no-leaks")
+POOLED = (
+    "Your scaling uses statistics of the training and test rows together, which is a leak. "
+    "Take the mean and standard deviation from the training rows only."
+)
+REFITTED = (
+    "The test rows are scaled with statistics of their own, as `fit_transform` on them does. That is a leak. "
+    "Fit the scaler on the training rows only, and `transform` the test rows with it."
+)
+DEPENDS = (
+    "There is a leak: a row's prediction depends on the other test rows, so their statistics reach your scaling. "
+    "Scale both tables with the mean and standard deviation of the training rows only."
+)
+NEIGHBORS = "Your classifier uses another number of neighbors. The task asks for 5: `n_neighbors=5`."
+
+
+def without_close_calls(X_train, y_train, X_test):
+    """Drops the test rows whose fifth and sixth neighbors are all but tied."""
+    distances = np.sort(np.linalg.norm((X_test[:, None] - X_train) / X_train.std(axis=0), axis=2))
+    return X_train, y_train, X_test[distances[:, 5] - distances[:, 4] > 1e-4]
+
+
+@no_leaks.cases
+def tables_that_show_leaks(rng):
+    columns = ["bill_depth_mm", "body_mass_g"]
+    birds = table("penguins").dropna().drop_duplicates(columns).sample(200, random_state=0)
+    X, y = birds[columns].to_numpy(float), (birds["sex"] == "male").to_numpy(int)
+    yield without_close_calls(X[:150], y[:150], X[150:])
+    X = np.column_stack([np.repeat([1.0, 2], 4), [100, 400, 500, 700, 300, 600, 800, 900]])
+    yield X, np.repeat([0, 1], 4), np.array([[1.0, 780], [2, 420]])
+    for width, labels in ((2, (0, 1)), (3, (1, 2)), (5, (3, 7))):
+        # Random labels make predictions sensitive to any change of scale. The first column is skewed, which tells
+        # standardizing from other scalings, and far wider in the test rows, which shows statistics taken from them.
+        X_train, X_test = rng.uniform(-1.7, 1.7, (60, width)), rng.normal(0.3, 1, (120, width))
+        X_train[:, 0] = rng.normal(0, 0.6, 60)
+        X_train[0, 0] = 6
+        X_test[:20, 0] = rng.normal(15, 5, 20)
+        units, offsets = rng.permutation(np.geomspace(0.05, 300, width)), rng.uniform(-9, 9, width)
+        y = rng.permutation(np.resize(labels, 60))
+        yield without_close_calls((X_train + offsets) * units, y, (X_test + offsets) * units)
+
+
+@no_leaks.judge
+def nothing_is_learned_from_test_rows(call, X_train, y_train, X_test):
+    for fit in call.record.fitted_on(X_test):
+        require(not fit.learns, POOLED if fit.rows > len(X_test) else REFITTED)
+    if len(call.result) != len(X_test):
+        return
+    # Arithmetic leaves no record, so add far-off test rows and see whether the others' predictions move.
+    far = X_test[:2].copy()
+    far[:, 0] += 100 * X_train[:, 0].std()
+    beside_far_rows = call.again(X_train, y_train, np.vstack([X_test, far]))[: len(X_test)]
+    if not same_values(call.result, beside_far_rows):
+        is_random = not same_values(call.result, call.again(X_train, y_train, X_test))
+        require(is_random, DEPENDS)
+
+
+@no_leaks.judge
+def five_neighbors_on_all_rows(call, X_train, y_train, X_test):
+    if call.record.model_fits and not same_values(call.expected, call.result):
+        fit = call.record.model_fits[-1]
+        require(fit.name == "KNeighborsClassifier", f"Your model is a `{fit.name}`. Use a `KNeighborsClassifier`.")
+        require(getattr(fit.estimator, "n_neighbors", 5) == 5, NEIGHBORS)
+        require(fit.rows >= len(X_train), "You fit on only some of the training rows. They need no further split.")
+
+
+@no_leaks.picture
+def labeled_test_rows(ax, X_train, y_train, X_test, predicted):
+    for index, label in enumerate(np.unique(y_train)):
+        ax.scatter(*X_train[y_train == label, :2].T, color=f"C{index}", marker=".", label=f"class {label}")
+        ax.scatter(*X_test[predicted == label, :2].T, color=f"C{index}", marker="x", label=f"you say {label}")
+    ax.set(xlabel="first feature", ylabel="second feature")
+    ax.legend()
+
+
+def vote(Z_train, y_train, Z_test):
+    return KNeighborsClassifier().fit(Z_train, y_train).predict(Z_test)
+
+
+def scaled_like(reference, X):
+    return (X - reference.mean(axis=0)) / reference.std(axis=0)
+
+
+@no_leaks.mistake(POOLED)
+def scaler_on_all_rows(X_train, y_train, X_test):
+    scaler = StandardScaler().fit(np.vstack([X_train, X_test]))
+    return vote(scaler.transform(X_train), y_train, scaler.transform(X_test))
+
+
+@no_leaks.mistake(POOLED)
+def statistics_of_all_rows(X_train, y_train, X_test):
+    both = np.vstack([X_train, X_test])
+    return vote(scaled_like(both, X_train), y_train, scaled_like(both, X_test))
+
+
+@no_leaks.mistake(REFITTED)
+def scaler_refitted(X_train, y_train, X_test):
+    return vote(StandardScaler().fit_transform(X_train), y_train, StandardScaler().fit_transform(X_test))
+
+
+@no_leaks.mistake(REFITTED)
+def each_by_its_own_statistics(X_train, y_train, X_test):
+    return vote(scaled_like(X_train, X_train), y_train, scaled_like(X_test, X_test))
+
+
+@no_leaks.mistake(
+    "These predictions come from unscaled columns, where the largest units decide. Standardize each column by its own "
+    "standard deviation (`axis=0`), and give the classifier the scaled tables."
+)
+def unscaled(X_train, y_train, X_test):
+    return vote(X_train, y_train, X_test)
+
+
+@no_leaks.mistake("The training rows are scaled, but the test rows are not. Transform `X_test` with the same scaler.")
+def raw_test_rows(X_train, y_train, X_test):
+    return vote(scaled_like(X_train, X_train), y_train, X_test)
+
+
+@no_leaks.mistake("The test rows are scaled, but the classifier is fitted on unscaled training rows. Transform both.")
+def raw_training_rows(X_train, y_train, X_test):
+    return vote(X_train, y_train, scaled_like(X_train, X_test))
+
+
+@no_leaks.mistake("You divide by the variance. Standardizing divides by its square root, the standard deviation.")
+def by_variance(X_train, y_train, X_test):
+    return vote(X_train / X_train.var(axis=0), y_train, X_test / X_train.var(axis=0))
+
+
+@no_leaks.mistake("That is min-max scaling, by each column's range. Standardize instead, as `StandardScaler` does.")
+def by_range(X_train, y_train, X_test):
+    return make_pipeline(MinMaxScaler(), KNeighborsClassifier()).fit(X_train, y_train).predict(X_test)
+
+
+@no_leaks.mistake("You normalize each row to length 1. Standardize each column instead, as `StandardScaler` does.")
+def by_row_length(X_train, y_train, X_test):
+    return make_pipeline(Normalizer(), KNeighborsClassifier()).fit(X_train, y_train).predict(X_test)
+
+
+no_leaks.slip("n_neighbors=5", "n_neighbors=3", NEIGHBORS)
+no_leaks.slip(
+    "n_neighbors=5", 'weights="distance"', "Your votes are weighted by distance. Give the 5 neighbors one vote each."
+)
+no_leaks.slip("predict(X_test)", "predict(X_train)", "Those are predictions for the training rows. Predict `X_test`.")
+no_leaks.slip(
+    "predict(X_test)", "predict_proba(X_test)", "Those are probabilities. Return the class labels, from `predict`."
+)
+
+
+# Ridge solves a sparse table by iteration, which agrees with the dense answer only to a few digits.
+messy_table = Exercise("messy-table", same=within(1e-3, 1e-3))
+messy_table.slip('strategy="median"', "", 'Your holes are filled with the mean. Ask for `strategy="median"`.')
+messy_table.slip(
+    "make_pipeline(imputer, StandardScaler())",
+    "imputer",
+    "The numbers are not standardized, so ridge penalizes them by their units. Add a scaler after the imputer.",
+)
+messy_table.slip(
+    "imputer, StandardScaler()", "StandardScaler(), imputer", "You standardize and then fill. Fill the holes first."
+)
+messy_table.slip(
+    'handle_unknown="ignore"',
+    "",
+    '`new` has a category that `train` lacks. Give the encoder `handle_unknown="ignore"`.',
+)
+messy_table.slip(
+    "OneHotEncoder(", 'OneHotEncoder(drop="first", ', "Your encoding drops a category. Keep a column for every one."
+)
+
+
+@messy_table.cases
+def tables_with_holes(rng):
+    birds = table("penguins").dropna(subset="body_mass_g").sample(frac=1, random_state=0)
+    mass = birds.pop("body_mass_g")
+    birds.loc[birds.index[::9], "flipper_length_mm"] = np.nan
+    yield birds[:280], mass[:280], birds[280:], ["flipper_length_mm", "bill_depth_mm"], ["species"]
+    train = pd.DataFrame({"age": [1, 2, 9, np.nan], "pet": ["cat", "dog", "cat", "dog"]})
+    new = pd.DataFrame({"age": [np.nan, 20], "pet": ["cat", "fish"]})
+    yield train, pd.Series([10.0, 30, 50, 20]), new, ["age"], ["pet"]
+    rows = pd.DataFrame(rng.lognormal([0, 3, 1], 1, (40, 3)), columns=["dose", "income", "unused"])
+    rows["site"], rows["shift"] = rng.permutation(np.resize(list("abc"), 40)), np.resize(["day", "night"], 40)
+    y = 100 + 4 * rows["dose"] + 9 * (rows["site"] == "b") + rng.normal(0, 3, 40)
+    rows.loc[::4, "dose"], rows.loc[1::7, "income"], rows.loc[39, "site"] = np.nan, np.nan, "d"
+    yield rows[:30], y[:30], rows[30:], ["income", "dose"], ["site", "shift"]
+
+
+@messy_table.picture
+def predictions_among_the_known(ax, train, y_train, new, numbers, categories, predicted):
+    ax.scatter(train[numbers[0]], y_train, label="training rows")
+    x = new[numbers[0]].fillna(train[numbers[0]].median())
+    ax.scatter(x, predicted, color="C1", marker="x", label="your predictions")
+    ax.set(xlabel=numbers[0], ylabel="target")
+    ax.legend()

@@ -1,0 +1,179 @@
+from functools import cache
+
+import numpy as np
+import pandas as pd
+from sklearn.linear_model import Lasso, Ridge
+from sklearn.preprocessing import PolynomialFeatures, StandardScaler
+
+from tutor.grading import SCIKIT_LEARN, Choice, Exercise, LogKnob, any_order, playground, table
+from tutor.kit import HOURS, SCORE, linear_data
+
+
+@cache
+def forty_words():
+    """The first example's training rows, and all the others."""
+    words = table("words").sample(frac=1, random_state=0)
+    X = PolynomialFeatures(include_bias=False).fit_transform(words.iloc[:, 2:])
+    Z, y = StandardScaler().fit(X[:40]).transform(X), words["concreteness"].to_numpy()
+    return Z[:40], y[:40], Z[40:], y[40:]
+
+
+cost = Exercise("cost")
+cost.slip("(weights[1:] ** 2)", "(weights**2)", "Your penalty includes the intercept. Charge only for `weights[1:]`.")
+cost.slip("y) ** 2).sum()", "y) ** 2).mean()", "You average the squared errors. Ridge adds them up.")
+cost.slip("(weights[1:] ** 2)", "abs(weights[1:])", "Your penalty uses absolute sizes. Ridge squares each weight.")
+cost.slip("(weights[1:] ** 2).sum()", "weights[1:].sum() ** 2", "Square each weight first, and then add them up.")
+
+
+@cost.cases
+def weights_to_price(rng):
+    yield HOURS.reshape(-1, 1), SCORE, np.array([3.0, 2]), 5.0
+    for rows, columns, alpha in ((8, 2, rng.uniform(0.1, 0.9)), (30, 5, rng.uniform(2, 50)), (10, 3, 0.0)):
+        yield *linear_data(rng, rows, columns), rng.normal(0, 3, columns + 1), alpha
+
+
+@cost.picture
+def the_bill(ax, X, y, weights, alpha, result):
+    misfit = ((weights[0] + X @ weights[1:] - y) ** 2).sum()
+    parts = [result, alpha * (weights[1:] ** 2).sum(), misfit]
+    ax.barh(["your cost", "penalty", "squared errors"], parts, color=["C1", "C0", "C0"])
+    ax.set(xlabel="cost", title="your cost should be the sum of the other two")
+
+
+@playground(alpha=LogKnob(0.001, 10_000, steps=2, start=0.001))
+def shrink_the_weights(ax, alpha):
+    X_train, y_train, X_new, y_new = forty_words()
+    model = Ridge(alpha).fit(X_train, y_train)
+    ax.bar(range(27), model.coef_)
+    ax.set(xlabel="column", ylabel="weight", ylim=(-4, 4))
+    ax.set_title(
+        f"R²: {model.score(X_train, y_train):.2f} on the 40 words, {model.score(X_new, y_new):z.2f} on new ones"
+    )
+
+
+ridge = Exercise("ridge", without=SCIKIT_LEARN)
+ridge.slip(
+    "alpha * np.eye(X.shape[1])",
+    "alpha",
+    "You add `alpha` to every cell. It belongs on the diagonal only: `alpha * np.eye(p)`.",
+)
+ridge.slip(
+    "X - X.mean(axis=0), y - y.mean()",
+    "X, y",
+    "Your slopes come from uncentered data. Subtract the means from `X` and `y` before you solve.",
+)
+ridge.slip(
+    "X - X.mean(axis=0),",
+    "X - X.mean(),",
+    "You subtract one mean from the whole table. Each column has its own: `axis=0`.",
+)
+ridge.slip(
+    "y.mean() - X.mean(axis=0) @ slopes",
+    "y.mean()",
+    "The slopes are right, but that intercept suits centered rows. Subtract `X.mean(axis=0) @ slopes` from it.",
+)
+ridge.slip("np.append(intercept, slopes)", "slopes", "Those are the slopes alone. Put the intercept in front.")
+ridge.equivalent("y - y.mean() -> y + y.mean()", "Centered columns sum to 0, so a shift of y changes nothing.")
+ridge.equivalent("y.mean() -> y.sum()", "As a shift of y, it changes nothing.")
+
+
+@ridge.mistake("Your intercept is penalized along with the slopes. Center `X` and `y`, with no column of ones.")
+def penalized_intercept(X, y, alpha):
+    design = np.column_stack([np.ones(len(X)), X])
+    return np.linalg.solve(design.T @ design + alpha * np.eye(design.shape[1]), design.T @ y)
+
+
+@ridge.cases
+def tall_and_wide(rng):
+    yield HOURS.reshape(-1, 1), SCORE, 10.0
+    yield np.array([[1.0], [3]]), np.array([2.0, 6]), 2.0
+    for rows, columns in ((6, 2), (40, 4), (5, 8)):
+        yield *linear_data(rng, rows, columns), rng.uniform(0.5, 20)
+
+
+@ridge.picture
+def a_flatter_line(ax, X, y, alpha, weights):
+    if X.shape[1] == 1:
+        x = X[:, 0]
+        ends = np.array([x.min(), x.max()])
+        ax.scatter(x, y, label="data")
+        ax.plot(ends, np.polyval(np.polyfit(x, y, 1), ends), color="gray", label="least squares")
+        ax.plot(ends, weights[0] + weights[1] * ends, color="C1", label="your ridge")
+        ax.set(xlabel="x", ylabel="y", title=f"alpha {alpha:g}: the lines should cross at the mean")
+        ax.legend()
+
+
+@playground(alpha=LogKnob(0.01, 1000, steps=4, start=0.01), model=Choice("lasso", "ridge"))
+def find_the_needles(ax, alpha, model):
+    rng = np.random.default_rng(0)
+    X = StandardScaler().fit_transform(rng.normal(size=(40, 20)))
+    y = X[:, :3] @ [3, -2, 2] + rng.normal(0, 1.5, 40)
+    weights = {"lasso": Lasso, "ridge": Ridge}[model](alpha).fit(X, y).coef_
+    ax.bar([1, 2, 3], weights[:3], color="C1", label="real")
+    ax.bar(range(4, 21), weights[3:], color="C0", label="noise")
+    ax.set(xlabel="predictor", ylabel="weight", ylim=(-3, 4), xticks=[1, 5, 10, 15, 20])
+    ax.set_title(f"kept: {np.count_nonzero(weights[:3])} of 3 real, {np.count_nonzero(weights[3:])} of 17 noise")
+    ax.legend()
+
+
+survivors = Exercise("survivors", same=any_order)
+survivors.slip("!= 0", "> 0", "You leave out the negative weights. They survive too: test with `!= 0`.")
+survivors.slip("!= 0", "== 0", "Those are the columns that the lasso dropped. Return the ones that it kept.")
+survivors.slip("fit(Z, y)", "fit(X, y)", "Unscaled, the units decide which columns survive. Fit on the z-scores.")
+survivors.slip("Lasso(alpha=alpha)", "Lasso()", "Your lasso uses its default `alpha` of 1. Pass it `alpha=alpha`.")
+
+
+@survivors.cases
+def strong_and_weak_columns(rng):
+    words = table("words")
+    yield words.iloc[:, 2:], words["concreteness"], 0.3
+    yield pd.DataFrame({"kg": [0.1, 0.1, 0.3, 0.3], "mm": [10.0, 90, 10, 90]}), pd.Series([9.0, 10, 1, 2]), 2.0
+    for columns, alpha in ((4, 0.2), (7, 3.0)):
+        # Uncorrelated columns survive exactly when their weight exceeds alpha, so no draw is a close call.
+        noise = rng.normal(size=(40, columns))
+        Z = np.linalg.qr(noise - noise.mean(axis=0))[0] * np.sqrt(40)
+        weights = alpha * rng.permutation(np.resize([1.03, -2, 0.9, -0.5], columns))
+        X = pd.DataFrame(Z * 10 ** rng.uniform(-2, 2, columns) + 5, columns=list("abcdefg")[:columns])
+        yield X, pd.Series(Z @ weights + 4), alpha
+
+
+@survivors.picture
+def kept_and_dropped(ax, X, y, alpha, names):
+    weights = Lasso(alpha).fit(StandardScaler().fit_transform(X), y).coef_
+    ax.barh([f"{name} ({'kept' if name in list(names) else 'dropped'})" for name in X], weights)
+    ax.set(xlabel="lasso weight", title="what you keep should be what has a bar")
+
+
+best_alpha = Exercise("best-alpha")
+best_alpha.slip(
+    "score(X_val, y_val)",
+    "score(X_train, y_train)",
+    "You always get the smallest `alpha`, as happens when a model is scored on the rows that it was fitted on. "
+    "Fit on the training rows, and score on the validation rows.",
+)
+best_alpha.slip("argmax", "argmin", "That `alpha` has the lowest R². Higher is better, so take the largest score.")
+best_alpha.slip("alphas[np.argmax(scores)]", "np.argmax(scores)", "That is a position. Return that entry of `alphas`.")
+best_alpha.slip("alphas[np.argmax(scores)]", "max(scores)", "That is the best score. Return the `alpha` that got it.")
+
+
+@best_alpha.cases
+def noisy_and_clean(rng):
+    X_train, y_train, X_new, y_new = forty_words()
+    yield X_train, y_train, X_new[:300], y_new[:300], [0.01, 0.1, 1, 10, 30, 100, 1000]
+    x = np.array([[-1.0], [1]])
+    yield x, np.array([-4.0, 4]), x, np.array([-2.0, 2]), [0.5, 2, 6]
+    for columns, noise in ((3, 0.1), (15, 12), (10, 6)):
+        X, y = linear_data(rng, 60, columns, noise)
+        alphas = rng.permutation([0.02, 0.5, 5, 40, 600]).tolist()
+        yield X[:20], y[:20], X[20:], y[20:], alphas
+
+
+@best_alpha.picture
+def both_curves(ax, X_train, y_train, X_val, y_val, alphas, chosen):
+    alphas = sorted(alphas)
+    models = [Ridge(alpha).fit(X_train, y_train) for alpha in alphas]
+    ax.plot(alphas, [model.score(X_train, y_train) for model in models], label="training")
+    ax.plot(alphas, [model.score(X_val, y_val) for model in models], label="validation")
+    ax.axvline(chosen, color="C2", label="your alpha")
+    ax.set(xscale="log", xlabel="alpha", ylabel="R²")
+    ax.legend()
