@@ -7,6 +7,7 @@ import matplotlib
 import pytest
 
 from tutor.explain import explain_error, explain_warning
+from tutor.explain.rule import Rule
 
 FILENAME = "learner.py"
 
@@ -39,3 +40,24 @@ def run(tmp_path, monkeypatch):
     yield run_script
     if pyplot := sys.modules.get("matplotlib.pyplot"):
         pyplot.close("all")
+
+
+@pytest.fixture
+def winners(monkeypatch):
+    """The names of the rules that answered. A fault in a rule, which a learner never sees, fails the test."""
+    answered, faults = [], []
+    ask = Rule.__call__
+
+    def spy(rule, incident):
+        try:
+            explanation = ask(rule, incident)
+        except Exception as fault:
+            faults.append((rule.explain.__name__, fault))
+            raise
+        if explanation:
+            answered.append(rule.explain.__name__)
+        return explanation
+
+    monkeypatch.setattr(Rule, "__call__", spy)
+    yield answered
+    assert not faults

@@ -41,7 +41,7 @@ class Incident:
         self.library = [stop.frame for stop in stops[mine[-1] + 1 :]] if mine else []
         """The frames below the learner's deepest, outermost first."""
         self.unparsed = isinstance(error, SyntaxError) and error.filename == filename
-        self.line: int | None = self.error.lineno if self.unparsed else self.own[-1].line if mine else None
+        self.line: int | None = getattr(error, "lineno", None) if self.unparsed else self.own[-1].line if mine else None
 
     @cached_property
     def message(self) -> str:
@@ -57,6 +57,16 @@ class Incident:
     @cached_property
     def lines(self) -> list[str]:
         return [line.rstrip("\r\n") for line in linecache.getlines(self.filename)]
+
+    @property
+    def text(self) -> str:
+        """The failing line."""
+        return self.lines[self.line - 1] if self.line and self.line <= len(self.lines) else ""
+
+    @property
+    def bare_text(self) -> str:
+        """The failing line with its strings emptied and its comment cut off."""
+        return re.sub(r"\"[^\"]*\"|'[^']*'", '""', self.text).partition("#")[0].rstrip()
 
     @cached_property
     def _executing(self) -> Any:
@@ -120,6 +130,10 @@ class Incident:
         updated = self.statement.target if isinstance(self.statement, ast.AugAssign) else None
         read = {name.id: name for name in names if isinstance(name.ctx, ast.Load) or name is updated}
         return [thing for thing in map(self.thing, read.values()) if thing.known]
+
+    @property
+    def loops(self) -> list[ast.For | ast.comprehension]:
+        return [node for node in self.within(ast.AST) if isinstance(node, ast.For | ast.comprehension)]
 
     @property
     def call(self) -> ast.Call | None:
@@ -230,5 +244,3 @@ class Incident:
 
     def inside(self, package: str) -> bool:
         return any(str(frame.f_globals.get("__name__")).startswith(package) for frame in self.library)
-
-

@@ -29,7 +29,9 @@ def table(it: Incident) -> Thing:
 def accessor(it: Incident) -> str:
     """`loc` or `iloc`, where the square brackets follow one."""
     node = it.owner.node
-    return node.attr if it.index and isinstance(node, ast.Attribute) and is_a(it.owner.value, "NDFrameIndexerBase") else ""
+    return (
+        node.attr if it.index and isinstance(node, ast.Attribute) and is_a(it.owner.value, "NDFrameIndexerBase") else ""
+    )
 
 
 def label_sought(it: Incident) -> Any:
@@ -39,7 +41,7 @@ def label_sought(it: Incident) -> Any:
     if re.search(_SENTENCE, it.message):
         listed = it.said(r"[\[{](?:Index\(\[)?['\"](.*?)['\"][,\]}]")
         return listed or None
-    key = it.error.args[0] if "KeyError" in it.kinds and it.error.args else None
+    key: Any = it.error.args[0] if "KeyError" in it.kinds and it.error.args else None
     if isinstance(key, str):
         return key.removeprefix("Column not found: ").removeprefix("Columns not found: ").strip("'")
     return key[0] if (isinstance(key, list) or is_a(key, "Index")) and len(key) else key

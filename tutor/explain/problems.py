@@ -2,7 +2,6 @@
 
 import linecache
 import traceback
-from collections.abc import Callable, Sequence
 from contextlib import suppress
 from itertools import groupby
 from types import FrameType
@@ -15,7 +14,7 @@ from tutor.runner.problem import Place, Problem
 
 _LONGEST_MESSAGE = 1500
 _LONGEST_TRACE = 8
-_ABOUT_AGEING = (DeprecationWarning, PendingDeprecationWarning, FutureWarning)
+_DEPRECATIONS = (DeprecationWarning, PendingDeprecationWarning, FutureWarning)
 
 
 def explain_error(error: BaseException, filename: str) -> Problem:
@@ -41,7 +40,8 @@ def _is_noise(incident: Incident) -> bool:
         return True  # set off by a rule looking at a value
     if isinstance(incident.error, ResourceWarning | ImportWarning):
         return True  # raised by the garbage collector or the importer, at a line that has nothing to do with it
-    if isinstance(incident.error, _ABOUT_AGEING):
+    if isinstance(incident.error, _DEPRECATIONS):
+        # One library's use of another's old interface is nothing that the learner can change.
         packages = {module.partition(".")[0] for module in modules}
         return "importlib" in packages or len(packages & {"sklearn", "scipy", "pandas", "matplotlib", "pyparsing"}) > 1
     return "is non-interactive, and thus cannot be shown" in incident.message
@@ -54,8 +54,8 @@ def _problem(incident: Incident) -> Problem:
     return Problem(type(incident.error).__name__, incident.line, message, _explanation(incident), _trace(incident))
 
 
-def _explanation(incident: Incident, rules: Sequence[Callable[[Incident], str | None]] = RULES) -> str:
-    for rule in rules:
+def _explanation(incident: Incident) -> str:
+    for rule in RULES:
         # A fault in one rule must not cost the learner the others, nor their own error.
         with suppress(Exception), np.errstate(all="ignore"):
             if explanation := rule(incident):

@@ -166,3 +166,11 @@ def parameters_of(function: Any) -> list[inspect.Parameter]:
         everything = inspect.signature(function).parameters.values()
         return [one for one in everything if one.kind not in (one.VAR_POSITIONAL, one.VAR_KEYWORD)]
     return []
+
+
+def is_list(value: Any) -> bool:
+    return type(value) in (list, tuple, range)
+
+
+def is_array(value: Any) -> bool:
+    return isinstance(value, np.ndarray)

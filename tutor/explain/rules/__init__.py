@@ -3,17 +3,25 @@
 from tutor.explain.rule import Rule
 from tutor.explain.rules import (
     arrays,
+    attributes,
     basics,
     calls,
+    column_names,
+    column_types,
     conditions,
+    containers,
     fallback,
     figures,
     imports,
+    lists_and_arrays,
+    model_columns,
     model_data,
     model_values,
     models,
     names,
     numerics,
+    panels,
+    pasted,
     placeholders,
     reading,
     removed,
@@ -27,5 +35,12 @@ from tutor.explain.rules import (
     unpacking,
 )
 
-_SUBJECTS = (syntax, removed, imports, names, placeholders, reading, figures, models, model_data, model_values, scores, settings, training, conditions, tables, selecting, arrays, shapes, numerics, basics, unpacking, calls, fallback)
+_SUBJECTS = (
+    *(pasted, syntax, removed, imports, names, placeholders, reading),
+    *(panels, figures),
+    *(models, model_data, model_columns, model_values, scores, settings, training),
+    *(conditions, tables, column_types, selecting, column_names),
+    *(lists_and_arrays, arrays, shapes, numerics),
+    *(basics, containers, unpacking, calls, attributes, fallback),
+)
 RULES = tuple(found for subject in _SUBJECTS for found in vars(subject).values() if isinstance(found, Rule))

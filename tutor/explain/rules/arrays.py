@@ -1,132 +1,52 @@
-"""NumPy: lists against arrays, operators and data types."""
+"""NumPy: making arrays, their data types, and linear algebra."""
 
 import ast
-import re
 from collections.abc import Iterator
-from typing import Any
 
 import numpy as np
 
-from tutor.explain.history import came_through, source
+from tutor.explain.history import source
 from tutor.explain.incident import Incident
 from tutor.explain.rule import rule
-from tutor.explain.thing import Thing, first, name_called
-from tutor.explain.values import first_text, is_number, is_pandas, listing, literal, numbers_in, shape_of, spells_number
+from tutor.explain.thing import first, name_called
+from tutor.explain.values import (
+    first_text,
+    is_array,
+    is_list,
+    is_number,
+    is_pandas,
+    listing,
+    literal,
+    numbers_in,
+    shape_of,
+    spells_number,
+)
 
 _TAKE_ONE_LIST = {"array", "concatenate", "hstack", "vstack", "column_stack", "stack", "concat"}
 _TAKE_ONE_SHAPE = {"zeros", "ones", "empty", "random"}
-_TABLE_ONLY = {"head", "tail", "columns", "iloc", "loc", "values", "to_numpy", "describe", "drop", "dropna", "fillna"}
-_TABLE_ONLY |= {"value_counts", "isna", "isnull", "corr", "info", "groupby", "sort_values", "map", "apply", "nunique"}
-_AS_LIST = {
-    "append": "Collect the values in a plain list and convert it at the end, or write `{0} = np.append({0}, value)`.",
-    "extend": "Use `np.concatenate([{0}, more])`.",
-    "index": "For the positions of a value, use `np.flatnonzero({0} == value)`; for that of the largest, `np.argmax({0})`.",
-    "count": "To count a value, use `np.sum({0} == value)`.",
-    "remove": "Keep the rest with `{0}[{0} != value]`, or use `np.delete`.",
-    "pop": "Use `np.delete({0}, position)`.",
-}
 
 
-def _is_list(value: Any) -> bool:
-    return type(value) in (list, tuple, range)
-
-
-def _is_array(value: Any) -> bool:
-    return isinstance(value, np.ndarray)
-
-
-def _make_array(thing: Thing, lack: str) -> str:
-    return f"{thing} is a plain Python {type(thing.value).__name__ if thing.known else 'list'}, {lack}. Turn it into a NumPy array first: `np.array({thing.code})`."
-
-
-@rule("AttributeError")
-def list_used_as_array(it: Incident) -> str | None:
-    if not _is_list(it.owner.value) or (type(it.owner.value) is tuple and not all(map(is_number, it.owner.value))):
-        return None
-    if it.attribute and hasattr(np.ndarray, it.attribute):
-        return _make_array(it.owner, f"which has no `{it.attribute}`")
-    if it.attribute in _TABLE_ONLY:
-        return f"{it.owner} is a plain Python list, and `{it.attribute}` belongs to pandas. Convert it first, with `pd.Series({it.owner.code})` or `pd.DataFrame({it.owner.code})`."
-    return None
-
-
-@rule("TypeError", "xor|\\^")
-def caret_for_power(it: Incident) -> str | None:
-    if isinstance(it.operator, ast.BitXor):
-        return "In Python `^` is not a power: it is a bitwise operation on whole numbers. For a power, write `**`, as in `x ** 2`."
-    return None
-
-
-@rule("TypeError", "'list'|'range'|'tuple'|multiply sequence|concatenate list")
-def list_arithmetic(it: Incident) -> str | None:
-    thing = first(it.operands, _is_list) if it.operator or it.called in ("abs", "round") else Thing()
-    if not thing and it.operator and not it.library:  # the result of a call: Python names each side's type
-        sides = re.findall(r"'([\w.]+)'", it.message)[-2:]
-        unread = [side for side in it.operands if not side.known]
-        if "list" in sides and len(sides) == len(it.operands):
-            thing = it.operands[sides.index("list")]
-        elif "multiply sequence" in it.message and len(unread) == 1 and name_called(unread[0].node) not in ("input", "str"):
-            thing = unread[0]
-    if not thing or first(it.operands, lambda value: isinstance(value, str)):
-        return None
-    if isinstance(it.node, ast.AugAssign) and isinstance(it.operator, ast.Add):
-        return None
-    add = f" To add one item to the list, use `{thing.code}.append(...)`." if isinstance(it.operator, ast.Add) else ""
-    return _make_array(thing, "and arithmetic and comparisons do not work on it item by item") + add
-
-
-@rule("TypeError", "indices must be integers|scalar index")
-def list_indexed_as_array(it: Incident) -> str | None:
-    is_list = _is_list(it.owner.value) or it.message.startswith("list indices")
-    if is_list and it.index and (shape_of(it.index.value) or "tuple" in it.message or "scalar index" in it.message):
-        return _make_array(it.owner, f"which takes one position at a time, not `[{it.index.code}]`")
-    return None
-
-
-@rule("AttributeError")
-def array_used_as_list(it: Incident) -> str | None:
-    if _is_array(it.owner.value) and it.attribute in _AS_LIST:
-        return f"{it.owner} is a NumPy array, and `{it.attribute}` is a method of lists. {_AS_LIST[it.attribute].format(it.owner.code)}"
-    return None
-
-
-def _no_longer_a_table(it: Incident) -> str:
-    call = came_through(it, it.owner.node, "fit_transform", "transform", "predict", "to_numpy")
-    return f"{it.owner} is a NumPy array, not a DataFrame" + (f", because `{name_called(call)}` returns an array" if call else "")
-
-
-@rule("AttributeError")
-def array_used_as_table(it: Incident) -> str | None:
-    if not _is_array(it.owner.value) or it.attribute not in _TABLE_ONLY:
-        return None
-    code = it.owner.code
-    if it.attribute in ("values", "to_numpy"):
-        return f"{it.owner} is already a NumPy array, so remove `.{it.attribute}`."
-    wrapped = f"pd.Series({code})" if it.owner.value.ndim == 1 else f"pd.DataFrame({code}, columns=...)"
-    direct = f"index it directly, as in `{code}[:5]`, or " * (it.attribute in ("head", "tail", "iloc", "loc"))
-    return f"{_no_longer_a_table(it)}. `{it.attribute}` belongs to pandas, so {direct}wrap it first: `{wrapped}`."
-
-
-@rule("IndexError", "only integers, slices")
-def array_indexed_by_name(it: Incident) -> str | None:
-    index = it.index.value
-    if any(isinstance(part, str) for part in (index if _is_list(index) else [index])):
-        return f"{_no_longer_a_table(it)}. It has no column names: pick a column by position, as in `{it.owner.code}[:, 0]`."
-    return None
-
-
-@rule("TypeError", "converted to Python scalars|not '(Series|DataFrame|list)'|must be real number|cannot convert the series")
+@rule(
+    "TypeError",
+    "converted to Python scalars|not '(Series|DataFrame|list)'|must be real number|cannot convert the series",
+)
 def array_where_number_needed(it: Incident) -> str | None:
     if not it.args or it.library:
         return None
     thing = it.args[0]
     fact = thing.fact if thing.known else f"{thing} is a whole array"
     if it.called in ("int", "float"):
-        whole = f"np.array({thing.code})" if _is_list(thing.value) else thing.atom
-        return f"`{it.called}` converts a single number, but {fact}. Convert every item with `{whole}.astype({it.called})`, or pick one, as in `{thing.atom}[0]`."
+        whole = f"np.array({thing.code})" if is_list(thing.value) else thing.atom
+        return (
+            f"`{it.called}` converts a single number, but {fact}. Convert every item with "
+            f"`{whole}.astype({it.called})`, or pick one, as in `{thing.atom}[0]`."
+        )
     if getattr(it.callee.value, "__module__", "") == "math":
         name = {"pow": "power"}.get(it.called, it.called)
-        return f"`math.{it.called}` works on a single number, but {fact}. Use NumPy's `np.{name}`, which works on every item."
+        return (
+            f"`math.{it.called}` works on a single number, but {fact}. Use NumPy's `np.{name}`, which works on every "
+            "item."
+        )
     return None
 
 
@@ -135,37 +55,49 @@ def integer_array_updated(it: Incident) -> str | None:
     if isinstance(it.node, ast.AugAssign):
         array = it.operands[0]
         return (
-            f"{array} is an array of integers, so an update in place cannot store decimals in it. Make it hold floats from the "
-            f"start, with `dtype=float` or `{array.code} = {array.code}.astype(float)`."
+            f"{array} is an array of integers, so an update in place cannot store decimals in it. "
+            f"Make it hold floats from the start, with `dtype=float` or `{array.code} = {array.code}.astype(float)`."
         )
     return None
 
 
 @rule("ValueError", "negative integer powers")
 def integer_negative_power(it: Incident) -> str | None:
-    return "A negative power gives a fraction, which an array of integers cannot hold. Make the base a float: `10.0` for `10`, or `.astype(float)`."
+    return (
+        "A negative power gives a fraction, which an array of integers cannot hold. "
+        "Make the base a float: `10.0` for `10`, or `.astype(float)`."
+    )
 
 
 @rule("TypeError", r"dtype\('<U|ufunc '\w+' not supported|flexible type|'str'|type str")
 def text_array_arithmetic(it: Incident) -> str | None:
-    thing = first(it.involved, lambda value: (_is_array(value) or _is_list(value)) and first_text(value) is not None)
+    thing = first(it.involved, lambda value: (is_array(value) or is_list(value)) and first_text(value) is not None)
     if not thing or first(it.operands, lambda value: isinstance(value, str)):
         return None
     text = first_text(thing.value) or ""
-    array = thing.atom if _is_array(thing.value) else f"np.array({thing.code})"
+    array = thing.atom if is_array(thing.value) else f"np.array({thing.code})"
     if spells_number(text):
-        return f"{thing} holds strings such as `{literal(text)}`: text, not numbers. Convert them with `{array}.astype(float)`."
-    return f"{thing} holds text such as `{literal(text)}`, and one string makes a whole array non-numeric. Keep only the numbers, then convert with `.astype(float)`."
+        return (
+            f"{thing} holds strings such as `{literal(text)}`: text, not numbers. "
+            f"Convert them with `{array}.astype(float)`."
+        )
+    return (
+        f"{thing} holds text such as `{literal(text)}`, and one string makes a whole array non-numeric. "
+        "Keep only the numbers, then convert with `.astype(float)`."
+    )
 
 
 @rule("ValueError", "inhomogeneous")
 def ragged_rows(it: Incident) -> str | None:
     for thing in it.operands:
-        if _is_list(thing.value):
+        if is_list(thing.value):
             sizes = [len(row) if shape_of(row) else 1 for row in thing.value]
             if len(set(sizes)) > 1:
                 name = "this list" if isinstance(thing.node, ast.List) else thing
-                return f"The rows of {name} have different lengths: {listing(sizes)}. Every row of an array must have the same length, so look for a missing or an extra value."
+                return (
+                    f"The rows of {name} have different lengths: {listing(sizes)}. "
+                    "Every row of an array must have the same length, so look for a missing or an extra value."
+                )
     return "The rows given here have different lengths. Every row of an array must have the same length."
 
 
@@ -174,20 +106,35 @@ def many_values_in_one_cell(it: Incident) -> str | None:
     if it.index and isinstance(it.statement, ast.Assign | ast.AugAssign):
         given = it.thing(it.statement.value)
         fact = given.fact if given.known else f"{given} is an array"
-        return f"`{it.owner.code}[{it.index.code}]` has room for one number, but {fact}. Reduce it to a single value, with `np.sum`, `np.mean` or an index."
+        return (
+            f"`{it.owner.code}[{it.index.code}]` has room for one number, but {fact}. "
+            "Reduce it to a single value, with `np.sum`, `np.mean` or an index."
+        )
     return None
 
 
 @rule("TypeError ValueError")
 def brackets_left_off(it: Incident) -> str | None:
-    if len(it.args) < 2 or not str(getattr(it.callee.value, "__module__", "") or "numpy").startswith(("numpy", "pandas")):
+    if len(it.args) < 2 or not str(getattr(it.callee.value, "__module__", "") or "numpy").startswith(
+        ("numpy", "pandas")
+    ):
         return None
     given, second = ", ".join(arg.code for arg in it.args), it.args[1]
     if it.called in _TAKE_ONE_SHAPE and (is_number(second.value) or name_called(second.node) == "len"):
-        return f"`{it.called}` takes the shape as one tuple, so it needs double parentheses: `{it.callee.code}(({given}))`."
-    is_data = bool(second.shape) or not second.known or (it.called == "array" and not callable(second.value) and not isinstance(second.value, str | np.dtype))
+        return (
+            f"`{it.called}` takes the shape as one tuple, so it needs double parentheses: "
+            f"`{it.callee.code}(({given}))`."
+        )
+    is_data = (
+        bool(second.shape)
+        or not second.known
+        or (it.called == "array" and not callable(second.value) and not isinstance(second.value, str | np.dtype))
+    )
     if it.called in _TAKE_ONE_LIST and is_data:
-        return f"`{it.called}` takes its items as one list, not as separate arguments. Put square brackets around them: `{it.callee.code}([{given}])`."
+        return (
+            f"`{it.called}` takes its items as one list, not as separate arguments. "
+            f"Put square brackets around them: `{it.callee.code}([{given}])`."
+        )
     return None
 
 
@@ -195,16 +142,24 @@ def brackets_left_off(it: Incident) -> str | None:
 def shape_as_tuple(it: Incident) -> str | None:
     thing = first(it.args, lambda value: type(value) is tuple)
     if thing and it.called in ("rand", "randn"):
-        return f"`{it.called}` takes each size as a separate argument, not a tuple. Drop the inner parentheses, or write `{it.callee.code}(*{thing.code})`."
+        return (
+            f"`{it.called}` takes each size as a separate argument, not a tuple. "
+            f"Drop the inner parentheses, or write `{it.callee.code}(*{thing.code})`."
+        )
     return None
 
 
-@rule("TypeError ValueError", '"sequence" type|generator|dict_values|needs to be a sequence|\'map\'')
+@rule("TypeError ValueError", "\"sequence\" type|generator|dict_values|needs to be a sequence|'map'")
 def generator_for_list(it: Incident) -> str | None:
     thing = it.arg(0)
     if isinstance(source(it, thing.node), ast.GeneratorExp):
-        return f"`{it.called}` was given a generator, but it needs a list. Put square brackets around the expression, to make a list comprehension."
-    if thing and (isinstance(thing.value, Iterator | set) or name_called(source(it, thing.node)) in ("values", "map", "zip")):
+        return (
+            f"`{it.called}` was given a generator, but it needs a list. "
+            "Put square brackets around the expression, to make a list comprehension."
+        )
+    if thing and (
+        isinstance(thing.value, Iterator | set) or name_called(source(it, thing.node)) in ("values", "map", "zip")
+    ):
         return f"`{it.called}` needs a list or an array, and {thing} is neither. Convert it with `list({thing.code})`."
     return None
 
@@ -212,36 +167,52 @@ def generator_for_list(it: Incident) -> str | None:
 @rule("LinAlgError", "[Ss]ingular")
 def singular_matrix(it: Incident) -> str | None:
     why = "some of its columns are redundant (linearly dependent)"
-    for thing in it.named + [it.thing(node) for node in ast.walk(source(it, it.arg(0).node) or ast.Pass()) if isinstance(node, ast.Name)]:
+    for thing in it.named + [
+        it.thing(node) for node in ast.walk(source(it, it.arg(0).node) or ast.Pass()) if isinstance(node, ast.Name)
+    ]:
         if len(thing.shape) == 2 and 0 < numbers_in(thing.value).size < 100_000:
             rows, columns = thing.shape
             if rows < columns:
                 why = f"{thing} has more columns ({columns}) than rows ({rows})"
             elif np.linalg.matrix_rank(numbers_in(thing.value).reshape(thing.shape)) < columns:
                 why = f"a column of {thing} is redundant: a duplicate, a multiple or a sum of others"
-    return f"This matrix has no inverse, because {why}. Drop a redundant column, or use `np.linalg.lstsq` or `np.linalg.pinv`, which cope with that."
+    return (
+        f"This matrix has no inverse, because {why}. Drop a redundant column, or use `np.linalg.lstsq` or "
+        "`np.linalg.pinv`, which cope with that."
+    )
 
 
 @rule("LinAlgError", "must be square|at least two-dim")
 def matrix_not_square(it: Incident) -> str | None:
     thing = it.arg(0)
     return (
-        f"`{it.called}` needs a square matrix, with as many rows as columns{f', but {thing.fact}' if thing.known else ''}. "
-        "For least squares, use `np.linalg.lstsq(X, y)` or `np.linalg.pinv(X)`, or invert `X.T @ X`."
+        f"`{it.called}` needs a square matrix, with as many rows as "
+        f"columns{f', but {thing.fact}' if thing.known else ''}. For least squares, use `np.linalg.lstsq(X, y)` or "
+        "`np.linalg.pinv(X)`, or invert `X.T @ X`."
     )
 
 
 @rule("ValueError", "zero-size array|empty sequence|argument is empty|at least one array|No objects to concatenate")
 def nothing_to_reduce(it: Incident) -> str | None:
     thing = first(it.involved, lambda value: 0 in (shape_of(value) or ()))
-    return f"{thing or 'The data'} is empty, so `{it.called}` has no values to work on. Check the filter or the loop that should have filled it." if thing or it.call else None
+    return (
+        (
+            f"{thing or 'The data'} is empty, so `{it.called}` has no values to work on. "
+            "Check the filter or the loop that should have filled it."
+        )
+        if thing or it.call
+        else None
+    )
 
 
 @rule("ValueError", "(?i)larger sample|sample larger")
 def sample_too_large(it: Incident) -> str | None:
     pool = it.owner if is_pandas(it.owner.value) else it.arg(0)
     size = pool.shape[0] if pool.shape else pool.value if pool.known else "too few"
-    return f"There are only {size} items to draw from, and you ask for more than that without repeats. Ask for fewer, or allow repeats with `replace=True`."
+    return (
+        f"There are only {size} items to draw from, and you ask for more than that without repeats. "
+        "Ask for fewer, or allow repeats with `replace=True`."
+    )
 
 
 @rule("TypeError", "unhashable type")
@@ -251,12 +222,16 @@ def array_as_key(it: Incident) -> str | None:
         return None
     thing = first([it.index, *it.args], shape_of)
     return (
-        f"A dictionary key or a set item must be one fixed value, not a list or an array{f', and {thing.fact}' if thing else ''}. "
-        "Flatten a column with `.ravel()`, or turn a row into a `tuple(...)`."
+        "A dictionary key or a set item must be one fixed value, not a list or an "
+        f"array{f', and {thing.fact}' if thing else ''}. Flatten a column with `.ravel()`, or turn a row into a "
+        "`tuple(...)`."
     )
 
 
 @rule("ValueError", "read-only")
 def read_only_array(it: Incident) -> str | None:
     array = it.owner or it.operands[0]
-    return f"{array} is a read-only view of other data, as the arrays from `.values` and `.to_numpy()` are. Take a `.copy()`, and change that."
+    return (
+        f"{array} is a read-only view of other data, as the arrays from `.values` and `.to_numpy()` are. "
+        "Take a `.copy()`, and change that."
+    )

@@ -1,15 +1,14 @@
-"""Plain Python: numbers, text, lists, dictionaries and loops."""
+"""Plain Python: numbers, text, loops and limits."""
 
 import ast
 
 import numpy as np
 
-from tutor.explain.history import assignment, lineage, source
+from tutor.explain.history import lineage, source
 from tutor.explain.incident import Incident
 from tutor.explain.rule import rule
 from tutor.explain.thing import Thing, first, name_called
-from tutor.explain.values import describe, is_number, literal, literals, nearest, shape_of, spells_number
-from tutor.text import count
+from tutor.explain.values import is_number, literal, shape_of, spells_number
 
 
 def _is_decimal(value: object) -> bool:
@@ -19,20 +18,28 @@ def _is_decimal(value: object) -> bool:
 @rule("TypeError IndexError", "not subscriptable|invalid index to scalar|does not support item assignment")
 def number_indexed(it: Incident) -> str | None:
     if is_number(it.owner.value):
-        return f"{it.owner.fact}: a single value, not a list or an array, so there is nothing to index with `[{it.index.code}]`. Use it as it is, or check the line that set it."
+        return (
+            f"{it.owner.fact}: a single value, not a list or an array, so there is nothing to index with "
+            f"`[{it.index.code}]`. Use it as it is, or check the line that set it."
+        )
     if it.owner and not it.owner.known and it.said(r"('int'|'float'|scalar)"):
-        return f"{it.owner} gives a single number, not a list or an array. Use it as it is, without `[{it.index.code}]`."
+        return (
+            f"{it.owner} gives a single number, not a list or an array. Use it as it is, without `[{it.index.code}]`."
+        )
     return None
 
 
 @rule("TypeError", r"^'(numpy\.)?(int|float)\d*' object is not iterable|(int|float)\d*' has no len")
 def number_looped_over(it: Incident) -> str | None:
-    loops = [it.thing(loop.iter) for loop in (*it.within(ast.For), *it.within(ast.comprehension))]
+    loops = [it.thing(loop.iter) for loop in it.loops]
     for thing in it.args if it.call else loops:
         if is_number(thing.value) or not thing.known:
             if it.call:
                 return f"{thing} is a single number, but `{it.called}` needs a list or an array of several values."
-            return f"{thing} is a single number, and a loop needs several items. To count up to it, loop over `range({thing.code})`."
+            return (
+                f"{thing} is a single number, and a loop needs several items. "
+                f"To count up to it, loop over `range({thing.code})`."
+            )
     return None
 
 
@@ -44,12 +51,15 @@ def text_and_number(it: Incident) -> str | None:
         return None
     text = first(it.operands, lambda value: isinstance(value, str))
     if text and spells_number(text.value):
-        return f"{text.fact}, a string, not a number, although it looks like one. Convert it first: `float({text.code})`."
+        return f"{text.fact}. It looks like a number, but it is a string. Convert it first: `float({text.code})`."
     if isinstance(it.operator, ast.Add) and (text or "concatenate str" in it.message):
         other = it.operands[0] if text is it.operands[1] else it.operands[1]
         if isinstance(it.statement, ast.AugAssign) and text is it.operands[1]:
             return f"{text.fact}, a string, which cannot be added to a number. Check where it comes from."
-        return f'`+` cannot join text and a number. Convert the number with `str({other.code})`, or use an f-string: `f"... {{{other.code}}}"`.'
+        return (
+            f"`+` cannot join text and a number. Convert the number with `str({other.code})`, or use an f-string: "
+            f'`f"... {{{other.code}}}"`.'
+        )
     return f"{text.fact}, a string, and this operation needs a number. Check where it comes from." if text else None
 
 
@@ -59,10 +69,19 @@ def text_is_no_number(it: Incident) -> str | None:
     if it.called not in ("int", "float"):
         return None
     if spells_number(text):
-        return f"The text `{literal(text)}` has a decimal point, and `int` reads only whole numbers. Use `float(...)`, or `int(float(...))`."
+        return (
+            f"The text `{literal(text)}` has a decimal point, and `int` reads only whole numbers. "
+            "Use `float(...)`, or `int(float(...))`."
+        )
     if spells_number(text.replace(",", ".")):
-        return f'Python does not read the comma in `{literal(text)}`. If it is a decimal comma, apply `.replace(",", ".")` first.'
-    return f"The text `{literal(text)}` does not spell a number. Skip it if it is a header or an empty cell, or remove the characters that are not digits."
+        return (
+            f"Python does not read the comma in `{literal(text)}`. If it is a decimal comma, apply "
+            '`.replace(",", ".")` first.'
+        )
+    return (
+        f"The text `{literal(text)}` does not spell a number. Skip it if it is a header or an empty cell, or remove "
+        "the characters that are not digits."
+    )
 
 
 @rule("TypeError IndexError ValueError", "integer|positional indexing|slice indexing|Cannot cast scalar")
@@ -74,8 +93,8 @@ def whole_number_needed(it: Incident) -> str | None:
         thing = next((part for part in parts if isinstance(part.node, ast.BinOp) and not part.known), Thing())
     if not thing:
         return None
-    shown = f" ({literal(thing.value)})" if thing.known and not isinstance(thing.node, ast.Constant) else ""
-    start = f"{thing} is a float{shown}, a number with a decimal point, but a whole number (an integer) is needed here."
+    shown = f", {literal(thing.value)}" if thing.known and not isinstance(thing.node, ast.Constant) else ""
+    start = f"{thing} is a decimal number (a float){shown}, but a whole number (an integer) is needed here."
     if it.called == "range" and thing.known and isinstance(thing.node, ast.Constant):
         return f"{start} For steps with decimals, use `np.arange` or `np.linspace`."
     if it.called == "linspace":
@@ -94,42 +113,6 @@ def range_of_collection(it: Incident) -> str | None:
     return f"{thing.fact}, but `range` needs one number. Write `range(len({whole}))`, or loop over `{whole}` itself."
 
 
-@rule("IndexError", "tuple index out of range")
-def flat_has_one_size(it: Incident) -> str | None:
-    if isinstance(it.owner.node, ast.Attribute) and it.owner.node.attr == "shape" and it.owner.shape == (1,):
-        array = it.thing(it.owner.node.value)
-        return f"{array} is flat, with shape {it.owner.value}: it has one dimension and no columns. Use `len({array.code})`, or make it a column with `.reshape(-1, 1)`."
-    return None
-
-
-@rule("IndexError", "index out of range")
-def past_the_end(it: Incident) -> str | None:
-    if not isinstance(it.owner.value, list | tuple | str):
-        return f"{it.owner} has too few items for `[{it.index.code}]`. Counting starts at 0, so the last position is one less than the length." if it.index and not it.library else None
-    size = len(it.owner.value)
-    asked = f"position {it.index.value}" if is_number(it.index.value) else f"`[{it.index.code}]`"
-    grow = f" To add an item, use `{it.owner.code}.append(...)`." if "assignment" in it.message else ""
-    if not size:
-        return f"{it.owner} is empty, so it has no {asked}.{grow}"
-    return f"{it.owner} has {count(size, 'item')}. Counting starts at 0, so the last position is {size - 1}, and there is no {asked}.{grow}"
-
-
-@rule("KeyError")
-def missing_key(it: Incident) -> str | None:
-    if not isinstance(it.owner.value, dict) or not it.error.args:
-        return None
-    key, keys = it.error.args[0], list(it.owner.value)
-    start = f"The dictionary {it.owner} has no key `{literal(key)}`."
-    has = f"Its keys are {literals(keys)}." if keys else "It is empty."
-    if isinstance(it.statement, ast.AugAssign) and it.statement.target is it.node:
-        return f"{start} To start a new key from 0, read it with `{it.owner.code}.get({it.index.code}, 0)`."
-    if isinstance(key, str) and (close := nearest(key, keys)):
-        return f"{start} Did you mean `{literal(close)}`? {has}"
-    if twin := [other for other in keys if literal(other).strip('"') == literal(key).strip('"')]:
-        return f"{start} It has `{literal(twin[0])}`: a number and the same digits as a string are different keys."
-    return f"{start} {has}"
-
-
 @rule("ZeroDivisionError")
 def division_by_zero(it: Incident) -> str | None:
     if not isinstance(it.operator, ast.Div | ast.FloorDiv | ast.Mod):
@@ -137,15 +120,14 @@ def division_by_zero(it: Incident) -> str | None:
     divisor = it.operands[1]
     made = source(it, divisor.node)
     if isinstance(made, ast.Call) and name_called(made) == "len":
-        return f"{it.thing(made.args[0])} is empty, so its length is 0, and nothing can be divided by 0. Check why it has no items, or handle that case with an `if`."
-    return f"The denominator {divisor} is 0 here, and nothing can be divided by zero. Check why it is 0, or handle that case first with an `if`."
-
-
-@rule("TypeError", "does not support item assignment")
-def cannot_be_changed(it: Incident) -> str | None:
-    if isinstance(it.owner.value, tuple | str | range):
-        return f"{it.owner.fact}, which cannot be changed once made (it is immutable). Make a list of it first: `list({it.owner.code})`."
-    return None
+        return (
+            f"{it.thing(made.args[0])} is empty, so its length is 0, and nothing can be divided by 0. "
+            "Check why it has no items, or handle that case with an `if`."
+        )
+    return (
+        f"The denominator {divisor} is 0 here, and nothing can be divided by zero. "
+        "Check why it is 0, or handle that case first with an `if`."
+    )
 
 
 @rule("TypeError", "unsupported format string|__round__|converted to Python scalars")
@@ -158,15 +140,25 @@ def format_of_many(it: Incident) -> str | None:
     what = "`round`" if it.called == "round" else "A format such as `:.2f`"
     code = thing.atom if thing else "values"
     if thing or "ndarray" in it.message or "Series" in it.message:
-        return f"{what} works on a single number, but {fact}. Pick one item, as in `{code}[0]`, take the mean, or round them all with `np.round({code}, 2)`."
+        return (
+            f"{what} works on a single number, but {fact}. Pick one item, as in `{code}[0]`, take the mean, or round "
+            f"them all with `np.round({code}, 2)`."
+        )
     return None
 
 
 @rule("ValueError", "Unknown format code")
 def format_of_other_type(it: Incident) -> str | None:
     if "'str'" in it.message:
-        return "A format such as `:.2f` is for numbers, but the value here is text. Remove the format, or convert the string with `float(...)`."
-    return "The format `:d` is for whole numbers, but the value here is a float. Use `:.0f`." if "'d'" in it.message else None
+        return (
+            "A format such as `:.2f` is for numbers, but the value here is text. "
+            "Remove the format, or convert the string with `float(...)`."
+        )
+    return (
+        "The format `:d` is for whole numbers, but the value here is a float. Use `:.0f`."
+        if "'d'" in it.message
+        else None
+    )
 
 
 @rule("RecursionError")
@@ -175,8 +167,8 @@ def endless_recursion(it: Incident) -> str | None:
     if not names or names.count(name := max(names, key=names.count)) < 20:
         return None
     return (
-        f"`{name}` calls itself again and again and never stops. It needs a base case that returns without another call, "
-        "and each call must come closer to it. If you meant a library function of the same name, rename yours."
+        f"`{name}` calls itself again and again and never stops. It needs a base case that returns without another "
+        "call, and each call must come closer to it. If you meant a library function of the same name, rename yours."
     )
 
 
@@ -185,32 +177,25 @@ def out_of_memory(it: Incident) -> str | None:
     if shape := it.said(r"shape (\(.*?\))"):
         sizes = [thing.shape for thing in it.operands]
         if it.operator and sorted(map(len, sizes)) == [1, 2] and any(size[1:] == (1,) for size in sizes):
-            return f"A column and a flat array broadcast into a square with shape {shape}, too large for memory. Flatten the column with `.ravel()`."
-        return f"This line asks for an array with shape {shape}, which is too large for the memory available. Check the sizes, or work on fewer rows at a time."
-    return "The program ran out of memory. Look for a list that grows in a loop that never ends, or for a size that is larger than you meant."
+            return (
+                f"A column and a flat array broadcast into a square with shape {shape}, too large for memory. "
+                "Flatten the column with `.ravel()`."
+            )
+        return (
+            f"This line asks for an array with shape {shape}, which is too large for the memory available. "
+            "Check the sizes, or work on fewer rows at a time."
+        )
+    return (
+        "The program ran out of memory. Look for a list that grows in a loop that never ends, or for a size that is "
+        "larger than you meant."
+    )
 
 
 @rule("EOFError")
 def no_keyboard(it: Incident) -> str | None:
     if it.called == "input":
-        return "`input()` waits for typing, but code that the tutor runs has no keyboard. Put the value in a variable instead."
-    return None
-
-
-@rule("TypeError", "not subscriptable|has no len")
-def lazy_sequence(it: Incident) -> str | None:
-    thing = it.arg(0) if it.call else it.owner
-    if kind := it.said(r"'(zip|map|filter|generator|enumerate|set|dict_\w+)'"):
-        return f"{thing} is a `{kind}`, which you can loop over but which has no positions. Make a list of it first: `list({thing.code})`."
-    return None
-
-
-@rule("TypeError", "indices must be integers")
-def list_indexed_by_name(it: Incident) -> str | None:
-    if it.owner.known and isinstance(it.index.value, str):
-        made = assignment(it, it.owner.node)
         return (
-            f"{it.owner} is {describe(it.owner.value)}{f' (see line {made.lineno})' if made else ''}, so its items are picked by position, as in "
-            f"`{it.owner.code}[0]`. Only a dictionary or a DataFrame can look up a name such as `{literal(it.index.value)}`."
+            "`input()` waits for typing, but code that the tutor runs has no keyboard. "
+            "Put the value in a variable instead."
         )
     return None

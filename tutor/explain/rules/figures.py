@@ -1,11 +1,7 @@
 """matplotlib's usual slips."""
 
-import ast
 import math
 import sys
-from typing import Any
-
-import numpy as np
 
 from tutor.explain.incident import Incident
 from tutor.explain.rule import rule
@@ -16,14 +12,6 @@ from tutor.text import count
 _OWN_CALLS = {"title", "xlabel", "ylabel", "xlim", "ylim", "legend", "grid"}
 
 
-def _is_axes(value: Any) -> bool:
-    return is_a(value, "Axes")
-
-
-def _is_grid(value: Any) -> bool:
-    return isinstance(value, np.ndarray) and value.size > 0 and _is_axes(value.flat[0])
-
-
 @rule("ValueError", "x and y must|shape mismatch")
 def x_and_y_differ(it: Incident) -> str | None:
     x, y = it.arg(0, "x"), it.arg(1, "y", "height")
@@ -32,9 +20,15 @@ def x_and_y_differ(it: Incident) -> str | None:
     for wide, other in ((x, y), (y, x)):
         if len(wide.shape) == 2 and wide.shape[1] > 1 and other.shape[:1] == wide.shape[:1]:
             pick = f"{wide.atom}{'.iloc' * is_a(wide.value, 'DataFrame')}[:, 0]"
-            return f"{wide} has {wide.shape[1]} columns, with shape {wide.shape}, but a point has one x and one y. Plot one column (one feature) at a time, such as `{pick}`."
+            return (
+                f"{wide} has {wide.shape[1]} columns, with shape {wide.shape}, but a point has one x and one y. "
+                f"Plot one column (one feature) at a time, such as `{pick}`."
+            )
     sizes = [(thing.shape or (1,))[0] for thing in (x, y)]
-    start = f"{x} has {count(sizes[0], 'value')} and {y} has {sizes[1]}, but each point needs one of each, so they must have the same length."
+    start = (
+        f"{x} has {count(sizes[0], 'value')} and {y} has {sizes[1]}, but each point needs one of each, so they must "
+        "have the same length."
+    )
     if sizes[0] == sizes[1]:
         return None
     if is_number(y.value) or sizes[1] <= 1:
@@ -46,7 +40,10 @@ def x_and_y_differ(it: Incident) -> str | None:
 def colors_per_point(it: Incident) -> str | None:
     given = it.keywords.get("c" if "'c'" in it.message else "s", Thing())
     if given.shape and it.arg(0).shape:
-        return f"There are {it.arg(0).shape[0]} points, but {given} has shape {given.shape}. Give one value for each point, from the same rows as x and y."
+        return (
+            f"There are {it.arg(0).shape[0]} points, but {given} has shape {given.shape}. "
+            "Give one value for each point, from the same rows as x and y."
+        )
     return None
 
 
@@ -56,7 +53,10 @@ def labels_as_colors(it: Incident) -> str | None:
     if not given.shape:
         return None
     if (text := first_text(given.value)) is not None:
-        return f"{given} holds text labels such as `{literal(text)}`, which are not colors. Turn the categories into numbers, with `c=pd.factorize({given.code})[0]`, or map each to a color."
+        return (
+            f"{given} holds text labels such as `{literal(text)}`, which are not colors. "
+            f"Turn the categories into numbers, with `c=pd.factorize({given.code})[0]`, or map each to a color."
+        )
     return f"`color=` takes a color name. To color each point by a number, use `scatter` with `c={given.code}`."
 
 
@@ -67,103 +67,56 @@ def unknown_choice(it: Incident) -> str | None:
     for name, thing in [*it.keywords.items(), *(("format", arg) for arg in it.args)]:
         if isinstance(thing.value, str) and repr(thing.value) in it.message:
             library = sys.modules["matplotlib"]
-            choices = list(library.colormaps) if name == "cmap" else [*library.colors.CSS4_COLORS, *it.message.split("'")[3::2]]
+            choices = (
+                list(library.colormaps)
+                if name == "cmap"
+                else [*library.colors.CSS4_COLORS, *it.message.split("'")[3::2]]
+            )
             if name == "format":
-                return f'A plain string after the data is read as a format code, such as `"r--"`. For a legend, write `label={thing.code}`; for a color, `color=`.'
+                return (
+                    'A plain string after the data is read as a format code, such as `"r--"`. '
+                    f"For a legend, write `label={thing.code}`; for a color, `color=`."
+                )
             close = nearest(thing.value, choices, 0.6)
-            return f"matplotlib knows no `{name}` called {thing}. " + (f'Did you mean `"{close}"`?' if close else "Check the spelling.")
+            return f"matplotlib knows no `{name}` called {thing}. " + (
+                f'Did you mean `"{close}"`?' if close else "Check the spelling."
+            )
     return None
-
-
-@rule("AttributeError")
-def grid_of_axes(it: Incident) -> str | None:
-    if not it.attribute or not _is_grid(it.owner.value):
-        return None
-    whole = it.thing(it.owner.node.value) if isinstance(it.owner.node, ast.Subscript) else it.owner
-    if len(whole.shape) == 2:
-        part = f", so {it.owner} is a whole row of it" * (whole is not it.owner)
-        return f"{whole} is a {whole.shape[0]} by {whole.shape[1]} grid (an array) of panels{part}. Pick one with two indices, as in `{whole.code}[0, 0].{it.attribute}(...)`, or loop over `{whole.code}.flat`."
-    return f"{it.owner} is an array of {it.owner.value.size} panels (axes), not one. Pick one, as in `{it.owner.code}[0].{it.attribute}(...)`."
-
-
-@rule("IndexError", "too many indices")
-def row_of_axes(it: Incident) -> str | None:
-    if _is_grid(it.owner.value):
-        return f"With a single row or column of panels, {it.owner} is a flat array, so it takes one index: `{it.owner.code}[0]`, `{it.owner.code}[1]` and so on."
-    return None
-
-
-@rule("TypeError AttributeError", "'Axes' object (is not (subscriptable|iterable)|has no attribute '(flat|ravel))")
-def single_axes(it: Incident) -> str | None:
-    if isinstance(it.owner.node, ast.Subscript) and _is_grid(it.thing(it.owner.node.value).value):
-        return f"{it.owner} is already one panel: a single row or column of panels takes one index. Remove the second."
-    return "There is only one panel here, a single Axes and not an array of them. Use it without an index, or ask for more, as in `plt.subplots(1, 2)`."
-
-
-@rule("AttributeError")
-def subplots_not_unpacked(it: Incident) -> str | None:
-    if type(it.owner.value) is tuple and it.owner.value and is_a(it.owner.value[0], "Figure"):
-        return "`plt.subplots()` returns a tuple of two things, the figure and the axes. Unpack them: `fig, ax = plt.subplots()`."
-    return None
-
-
-@rule("AttributeError TypeError", "has no attribute|'Text' object is not callable")
-def axes_use_set(it: Incident) -> str | None:
-    name = it.attribute or it.called
-    if _is_axes(it.owner.value) and hasattr(it.owner.value, f"set_{name}"):
-        return f"`{name}(...)` is the spelling for `plt`. On an Axes, the method starts with `set_`: `{it.owner.code}.set_{name}(...)`."
-    if _is_axes(it.owner.value) and name in ("set_zlabel", "set_zlim", "plot_surface", "scatter3D", "view_init"):
-        return f'{it.owner} is a flat, 2-D panel, and `{name}` is for 3-D. Create it with `fig.add_subplot(projection="3d")`.'
-    if _is_axes(it.owner.value) and name in ("show", "savefig", "colorbar", "tight_layout", "figure"):
-        return f"`{name}` is about the whole figure, not one Axes. Write `plt.{name}(...)`."
-    return None
-
-
-@rule("AttributeError", "matplotlib.pyplot")
-def pyplot_without_set(it: Incident) -> str | None:
-    name = it.attribute.removeprefix("set_")
-    if name != it.attribute and hasattr(it.owner.value, name):
-        return f"`{it.attribute}` is the spelling for an Axes. With `{it.owner.code}`, leave out `set_`: `{it.owner.code}.{name}(...)`."
-    return None
-
-
-@rule("AttributeError", "'Figure' object")
-def figure_is_not_axes(it: Incident) -> str | None:
-    axes = sys.modules["matplotlib.axes"].Axes
-    name = next((name for name in (f"set_{it.attribute}", it.attribute) if hasattr(axes, name)), None)
-    return name and f"{it.owner} is the figure, the empty page. Drawing happens on its axes: write `fig, ax = plt.subplots()`, in that order, then `ax.{name}(...)`."
-
-
-@rule("TypeError AttributeError")
-def subplot_or_subplots(it: Incident) -> str | None:
-    if it.called == "subplot" and (len(it.args) == 2 or {"figsize", "nrows", "ncols"} & it.keywords.keys()):
-        given = it.code(it.call or ast.Pass()).partition("(")[2]
-        return f"`subplot` picks one panel, by rows, columns and number. To make a figure with all its panels, use `subplots`, with an s: `plt.subplots({given}`."
-    return None
-
-
-@rule("ValueError", "num must be an integer")
-def subplot_number(it: Incident) -> str | None:
-    most, asked = it.said(r"<= num <= (\d+)"), it.said(r"not (\S+)")
-    return f"Panels are numbered starting at 1, and this grid has {most}, so there is no panel {asked}. " + ("In a loop, use `i + 1`." if asked == "0" else "Make the grid larger.")
 
 
 @rule("TypeError", "Invalid shape .* for image data")
 def image_shape(it: Incident) -> str | None:
     image = it.arg(0, "X")
     if len(image.shape) != 1:
-        return f"{image} has shape {image.shape}, but `{it.called}` draws one 2-D image, of rows and columns. Pick one, as in `{image.atom}[0]`." if image.shape else None
+        return (
+            (
+                f"{image} has shape {image.shape}, but `{it.called}` draws one 2-D image, of rows and columns. "
+                f"Pick one, as in `{image.atom}[0]`."
+            )
+            if image.shape
+            else None
+        )
     side = math.isqrt(image.shape[0])
     grid = f"{side}, {side}" if side**2 == image.shape[0] else "rows, columns"
-    return f"{image} is a flat row of {image.shape[0]} values, but an image is a 2-D grid of rows and columns. Fold it back with `{image.atom}.reshape({grid})`."
+    return (
+        f"{image} is a flat row of {image.shape[0]} values, but an image is a 2-D grid of rows and columns. "
+        f"Fold it back with `{image.atom}.reshape({grid})`."
+    )
 
 
-@rule("TypeError ValueError", "z must be 2D|Shapes of . and z|Length of . .* must match|Z must be 2-dim|not enough values to unpack")
+@rule(
+    "TypeError ValueError",
+    "z must be 2D|Shapes of . and z|Length of . .* must match|Z must be 2-dim|not enough values to unpack",
+)
 def contour_heights(it: Incident) -> str | None:
     if it.called not in ("contour", "contourf", "pcolormesh", "plot_surface") or len(it.args) < 3:
         return None
     x, z = it.args[0], it.args[2]
-    fix = f"Reshape it to match: `{z.atom}.reshape({x.atom}.shape)`." if len(x.shape) == 2 else "Make the grid with `np.meshgrid`, and reshape the values to its shape."
+    fix = (
+        f"Reshape it to match: `{z.atom}.reshape({x.atom}.shape)`."
+        if len(x.shape) == 2
+        else "Make the grid with `np.meshgrid`, and reshape the values to its shape."
+    )
     return f"`{it.called}` needs a 2-D grid with one value for each grid point, but {z} has shape {z.shape}. {fix}"
 
 
@@ -173,12 +126,18 @@ def unknown_property(it: Incident) -> str | None:
     if not it.inside("matplotlib.artist") or name not in it.keywords:
         return None
     if name in _OWN_CALLS or name == "figsize":
-        call = f"plt.figure(figsize={it.keywords[name].code})" if name == "figsize" else f"plt.{name}({it.keywords[name].code})"
+        call = (
+            f"plt.figure(figsize={it.keywords[name].code})"
+            if name == "figsize"
+            else f"plt.{name}({it.keywords[name].code})"
+        )
         return f"`{name}` is not an argument of `{it.called}`. It takes a separate call: `{call}`."
     artist = it.local("self", "_update_props")
     known = [setter[4:] for setter in dir(artist) if setter.startswith("set_")]
     close = {"s": "markersize", "size": "s", "markersize": "s"}.get(name) or nearest(name, known)
-    return f"`{it.called}` has no option called `{name}`. " + (f"Did you mean `{close}`?" if close else "Remove it, or check its spelling.")
+    return f"`{it.called}` has no option called `{name}`. " + (
+        f"Did you mean `{close}`?" if close else "Remove it, or check its spelling."
+    )
 
 
 @rule("TypeError", "missing 1 required positional argument: '(y|height)'")
@@ -186,58 +145,78 @@ def second_coordinate_missing(it: Incident) -> str | None:
     data = it.arg(0)
     if it.called not in ("scatter", "bar"):
         return None
-    example = f"{data.atom}[:, 0], {data.atom}[:, 1]" if len(data.shape) == 2 else f"range(len({data.code})), {data.code}"
+    example = (
+        f"{data.atom}[:, 0], {data.atom}[:, 1]" if len(data.shape) == 2 else f"range(len({data.code})), {data.code}"
+    )
     return f"`{it.called}` needs two lists, the x values and the y values, as in `{it.callee.code}({example})`."
-
-
-@rule("TypeError ValueError")
-def figure_size(it: Incident) -> str | None:
-    if it.called in ("figure", "subplots") and (is_number(it.keywords.get("figsize", Thing()).value) or (it.called == "figure" and it.args[1:])):
-        return "The size of a figure is a pair, width and height, given as a tuple: `figsize=(8, 6)`."
-    return None
 
 
 @rule("RuntimeError", "No mappable")
 def colorbar_of_nothing(it: Incident) -> str | None:
-    return "A colorbar explains the colors of a plot, and `plt` knows of none yet. Draw first, with `c=` or `imshow`, and pass the result: `plt.colorbar(points)`."
+    return (
+        "A colorbar explains the colors of a plot, and `plt` knows of none yet. "
+        "Draw first, with `c=` or `imshow`, and pass the result: `plt.colorbar(points)`."
+    )
 
 
 @rule("UserWarning", "No artists with labels")
 def legend_without_labels(it: Incident) -> str | None:
-    return 'The legend is empty, because nothing drawn so far has a label. Add `label="..."` to each `plot` or `scatter`, and call `legend` after them.'
+    return (
+        "The legend is empty, because nothing drawn so far has a label. "
+        'Add `label="..."` to each `plot` or `scatter`, and call `legend` after them.'
+    )
 
 
 @rule("UserWarning", "No data for colormapping")
 def colormap_without_values(it: Incident) -> str | None:
-    return "`cmap` turns numbers into colors, but there are no numbers to turn. Pass one for each point with `c=`, or remove `cmap`."
+    return (
+        "`cmap` turns numbers into colors, but there are no numbers to turn. "
+        "Pass one for each point with `c=`, or remove `cmap`."
+    )
 
 
 @rule("TypeError", "dict")
 def dictionary_plotted(it: Incident) -> str | None:
     data = first(it.args, lambda value: isinstance(value, dict))
     if data and it.inside("matplotlib"):
-        return f"{data} is a dictionary, and a plot needs lists. Pass `list({data.code}.keys()), list({data.code}.values())`."
+        return (
+            f"{data} is a dictionary, and a plot needs lists. Pass "
+            f"`list({data.code}.keys()), list({data.code}.values())`."
+        )
     return None
 
 
 @rule("ValueError", "number of FixedLocator locations")
 def tick_labels_count(it: Incident) -> str | None:
     ticks, labels = it.said(r"locations \((\d+)"), it.said(r"labels \((\d+)")
-    return f"There are {ticks} tick positions and {labels} labels. Give the same number of each: one label for each tick, or for each class."
+    return (
+        f"There are {ticks} tick positions and {labels} labels. Give the same number of each: one label for each "
+        "tick, or for each class."
+    )
 
 
 @rule("UserWarning TypeError", "handles and labels|Legend does not support|legend\\(\\) takes")
 def legend_takes_a_list(it: Incident) -> str | None:
     if len(it.args) > 1 and all(isinstance(arg.value, str) for arg in it.args):
-        return f"`legend` takes its labels as one list, in square brackets: `{it.callee.code}([{', '.join(arg.code for arg in it.args)}])`."
+        return (
+            "`legend` takes its labels as one list, in square brackets: "
+            f"`{it.callee.code}([{', '.join(arg.code for arg in it.args)}])`."
+        )
     return None
 
 
 @rule("TypeError ValueError", "converted to Python scalars|truth value|dimensional|unhashable|greater than 2D")
 def table_where_a_list_belongs(it: Incident) -> str | None:
     wide = first(it.args, lambda value: len(shape_of(value) or ()) > 1)
-    if wide and it.inside("matplotlib") and it.called in ("bar", "barh", "pie", "fill_between", "plot", "scatter", "errorbar"):
-        return f"`{it.called}` needs a flat list of values, but {wide} has shape {wide.shape}. Flatten it with `.ravel()`, or pick one row or column."
+    if (
+        wide
+        and it.inside("matplotlib")
+        and it.called in ("bar", "barh", "pie", "fill_between", "plot", "scatter", "errorbar")
+    ):
+        return (
+            f"`{it.called}` needs a flat list of values, but {wide} has shape {wide.shape}. "
+            "Flatten it with `.ravel()`, or pick one row or column."
+        )
     return None
 
 
@@ -245,17 +224,26 @@ def table_where_a_list_belongs(it: Incident) -> str | None:
 def text_in_a_plot(it: Incident) -> str | None:
     data = first(it.args, first_text)
     if data and it.inside("matplotlib") and not isinstance(data.value, str):
-        return f"{data} holds text such as `{literal(first_text(data.value))}`, perhaps mixed with numbers or missing values. Plot only numeric columns, or drop the gaps with `dropna()`."
+        return (
+            f"{data} holds text such as `{literal(first_text(data.value))}`, perhaps mixed with numbers or missing "
+            "values. Plot only numeric columns, or drop the gaps with `dropna()`."
+        )
     return None
 
 
 @rule("UserWarning", "no positive values")
 def log_axis_without_positives(it: Incident) -> str | None:
-    return "A logarithmic axis shows only values above zero, and there are none here. Use a linear axis, or plot the sizes of the values."
+    return (
+        "A logarithmic axis shows only values above zero, and there are none here. "
+        "Use a linear axis, or plot the sizes of the values."
+    )
 
 
 @rule("ValueError TypeError", "s must be|multiple values for argument 's'")
 def scatter_takes_no_format(it: Incident) -> str | None:
     if it.called == "scatter" and it.arg(2):
-        return f"The third argument of `scatter` is the size of the points. Give {it.arg(2)} a name: `c=` for colors, `marker=` for the shape."
+        return (
+            "The third argument of `scatter` is the size of the points. "
+            f"Give {it.arg(2)} a name: `c=` for colors, `marker=` for the shape."
+        )
     return None

@@ -53,7 +53,9 @@ def misspelled_module(it: Incident) -> str | None:
         if home := home_of(name) or (parent if name in vars(sys.modules.get(parent, sys)) else None):
             return f"`{name}` is not a module in `{parent}`. Import it with `from {home} import {name}`."
         spec = find_spec(parent) if parent in sys.modules else None
-        choices = [module.name for module in pkgutil.iter_modules(spec.submodule_search_locations or [])] if spec else []
+        choices = (
+            [module.name for module in pkgutil.iter_modules(spec.submodule_search_locations or [])] if spec else []
+        )
     else:
         choices = [*LIBRARIES, "math", "random", "statistics", "collections", "itertools"]
     if close := nearest(name, choices, 0.72 if parent else 0.78):
@@ -65,8 +67,8 @@ def misspelled_module(it: Incident) -> str | None:
 def module_not_installed(it: Incident) -> str | None:
     name = it.error.name or it.said(r"(?:dependency '|[Ii]mport |[Ii]nstall (?:the )?)(\w+)")
     return name and (
-        f"`{name}` is not installed in the Python that runs the tutor, and the lessons do not need it. "
-        f"{_STAND_INS.get(name, '')}If you want it, check the spelling, then install its package with `pip install` in a terminal."
+        f"`{name}` is not installed in the Python that runs the tutor. {_STAND_INS.get(name, '')}If you want it, "
+        "check the spelling, then install its package with `pip install` in a terminal."
     )
 
 
@@ -93,7 +95,9 @@ def misspelled_import(it: Incident) -> str | None:
     module, name = _not_exported(it)
     own = [known for known in vars(sys.modules.get(module, sys)) if not known.startswith("_")]
     if close := nearest(name, own):
-        return f"`{module}` has nothing spelled `{name}`. Did you mean `{close}`? Spelling and capital letters must match."
+        return (
+            f"`{module}` has nothing spelled `{name}`. Did you mean `{close}`? Spelling and capital letters must match."
+        )
     if module.startswith("sklearn") and (close := nearest(name, sklearn_exports())):
         return f"scikit-learn has nothing spelled `{name}`. Did you mean `from {home_of(close)} import {close}`?"
     return None
@@ -102,6 +106,13 @@ def misspelled_import(it: Incident) -> str | None:
 @rule("AttributeError TypeError")
 def pyplot_not_imported(it: Incident) -> str | None:
     module = it.owner.value
-    if isinstance(module, ModuleType) and module.__name__ == "matplotlib" and (it.attribute or "'module'" in it.message):
-        return f"{it.owner} is the whole matplotlib package, but the plotting functions are in `pyplot`. Write `{ALIASES['plt']}`."
+    if (
+        isinstance(module, ModuleType)
+        and module.__name__ == "matplotlib"
+        and (it.attribute or "'module'" in it.message)
+    ):
+        return (
+            f"{it.owner} is the whole matplotlib package, but the plotting functions are in `pyplot`. "
+            f"Write `{ALIASES['plt']}`."
+        )
     return None

@@ -5,12 +5,12 @@ import re
 
 import numpy as np
 
-from tutor.explain.estimators import acting_model, features, model, owner_class, target
+from tutor.explain.estimators import features, model, owner_class, target
 from tutor.explain.history import assignment, came_through, lineage, names_set, source, split_part
 from tutor.explain.incident import Incident
 from tutor.explain.rule import rule
 from tutor.explain.thing import Thing, first, name_called
-from tutor.explain.values import flat_items, is_a, is_number, is_sparse, listing, literal, literals, shape_of
+from tutor.explain.values import flat_items, is_a, is_number, literal, shape_of
 from tutor.text import count
 
 _NOT_A_TABLE = "Expected 2D array|2-dimensional container|at least 1 dimension"
@@ -33,31 +33,62 @@ def split_order(it: Incident) -> str | None:
         if made and isinstance(made.value, ast.Call) and set(roles) == {0, 1, 2, 3}:
             given = [len(it.thing(arg).shape) for arg in made.value.args]
             if roles == [0, 1, 2, 3] and given == [1, 2]:
-                return f"On line {made.lineno}, the target and the features are swapped. The order is `train_test_split(X, y)`: features first."
-            at = next((at for at, name in enumerate(names) if roles[at] != at and name == getattr(node, "id", "")), None)
+                return (
+                    f"On line {made.lineno}, the target and the features are swapped. "
+                    "The order is `train_test_split(X, y)`: features first."
+                )
+            at = next(
+                (at for at, name in enumerate(names) if roles[at] != at and name == getattr(node, "id", "")), None
+            )
             if at is not None and given != [1, 2] and roles != [2, 3, 0, 1]:
                 holds = ("training features", "test features", "training target", "test target")[at]
                 right = ", ".join(names[roles.index(role)] for role in range(4))
-                return f"The names on line {made.lineno} are in the wrong order, so `{names[at]}` really holds the {holds}. `train_test_split` returns `{right}`, in that order."
+                return (
+                    f"The names on line {made.lineno} are in the wrong order, so `{names[at]}` really holds the "
+                    f"{holds}. `train_test_split` returns `{right}`, in that order."
+                )
     X, y = features(it), target(it)
-    if model(it) and {split_part(it, X.node), split_part(it, y.node)} == {0, 1} and assignment(it, X.node) is assignment(it, y.node):
-        return f"{X} and {y} are both parts of the features, so the names of the split are in the wrong order. `train_test_split` returns `X_train, X_test, y_train, y_test`."
+    if (
+        model(it)
+        and {split_part(it, X.node), split_part(it, y.node)} == {0, 1}
+        and assignment(it, X.node) is assignment(it, y.node)
+    ):
+        return (
+            f"{X} and {y} are both parts of the features, so the names of the split are in the wrong order. "
+            "`train_test_split` returns `X_train, X_test, y_train, y_test`."
+        )
     return None
 
 
 @rule("ValueError", _NOT_A_TABLE)
 def predictions_given_to_score(it: Incident) -> str | None:
-    if it.called == "score" and len(features(it).shape) == 1 and any(name_called(source(it, arg.node)) == "predict" for arg in it.args):
-        return "`score` takes the features and the true target, and makes its own predictions: `score(X_test, y_test)`. To compare predictions with the truth, use a metric such as `accuracy_score` or `r2_score`."
+    if (
+        it.called == "score"
+        and len(features(it).shape) == 1
+        and any(name_called(source(it, arg.node)) == "predict" for arg in it.args)
+    ):
+        return (
+            "`score` takes the features and the true target, and makes its own predictions: `score(X_test, y_test)`. "
+            "To compare predictions with the truth, use a metric such as `accuracy_score` or `r2_score`."
+        )
     return None
 
 
 @rule("ValueError", _NOT_A_TABLE + "|y should be a 1d")
 def features_and_target_swapped(it: Incident) -> str | None:
     X, y = features(it), target(it)
-    if model(it) and len(X.shape) == 1 and len(y.shape) == 2 and X.shape[0] == y.shape[0] and (y.shape[1] > 1 or X.code.lower().startswith("y")):
+    if (
+        model(it)
+        and len(X.shape) == 1
+        and len(y.shape) == 2
+        and X.shape[0] == y.shape[0]
+        and (y.shape[1] > 1 or X.code.lower().startswith("y"))
+    ):
         before = "..., " * (model(it) is not it.owner)
-        return f"The arguments are swapped: {X} is flat and {y} is the table. The order is features first, then the target: `{it.called}({before}{y.code}, {X.code})`."
+        return (
+            f"The arguments are swapped: {X} is flat and {y} is the table. "
+            f"The order is features first, then the target: `{it.called}({before}{y.code}, {X.code})`."
+        )
     return None
 
 
@@ -67,24 +98,55 @@ def flat_features(it: Incident) -> str | None:
     if len(X.shape) == 2:
         steps = getattr(it.local("self", "_call_func_on_transformers", "_validate_output"), "transformers", [])
         bare = next((step[2] for step in steps if isinstance(step[2], str | int)), None)
-        return None if bare is None else f"The transformer got `{literal(bare)}` as one flat column, but it needs a 2-D table. Put the name in a list: `[{literal(bare)}]`."
+        return (
+            None
+            if bare is None
+            else (
+                f"The transformer got `{literal(bare)}` as one flat column, but it needs a 2-D table. "
+                f"Put the name in a list: `[{literal(bare)}]`."
+            )
+        )
     if isinstance(X.value, dict):
-        return f"{X} is a dictionary, but `{it.called}` wants a table. Make a DataFrame of one row: `pd.DataFrame([{X.code}])`."
+        return (
+            f"{X} is a dictionary, but `{it.called}` wants a table. Make a DataFrame of one row: "
+            f"`pd.DataFrame([{X.code}])`."
+        )
     if isinstance(X.value, str):
-        return f"{X} is a string, but `{it.called}` wants the data itself, as a 2-D table. For a column, write `table[[{X.code}]]`; for one value, `[[{X.code}]]`."
-    if it.called.startswith(("silhouette", "davies", "calinski")) and flat_items(X.value).dtype.kind in "iuOU" and X.shape:
-        return f"`{it.called}` takes the features that were clustered, then the cluster labels: `{it.called}(X, labels)`. Here {X.fact}, not a 2-D table."
+        return (
+            f"{X} is a string, but `{it.called}` wants the data itself, as a 2-D table. "
+            f"For a column, write `table[[{X.code}]]`; for one value, `[[{X.code}]]`."
+        )
+    if (
+        it.called.startswith(("silhouette", "davies", "calinski"))
+        and flat_items(X.value).dtype.kind in "iuOU"
+        and X.shape
+    ):
+        return (
+            f"`{it.called}` takes the features that were clustered, then the cluster labels: "
+            f"`{it.called}(X, labels)`. Here {X.fact}, not a 2-D table."
+        )
     wants = f"`{it.called}` wants a 2-D table, with one row for each example and one column for each feature"
     if is_number(X.value):
-        return f"{X} is a single number, but {wants}, even for one example. Use double brackets: `{it.called}([[{X.code}]])`."
+        return (
+            f"{X} is a single number, but {wants}, even for one example. "
+            f"Use double brackets: `{it.called}([[{X.code}]])`."
+        )
     if not X.shape:
         return None
     width = getattr(model(it).value, "n_features_in_", 1) if not it.called.startswith("fit") else 1
     one_row = width > 1 and X.shape[0] == width
     if is_a(X.value, "Series"):
         column = source(it, X.node)
-        doubled = isinstance(column, ast.Subscript) and not isinstance(column.slice, ast.Tuple) and not it.thing(column.slice).shape
-        if isinstance(column, ast.Subscript) and doubled and is_a(it.thing(column.value).value, "DataFrame", "NDFrameIndexerBase"):
+        doubled = (
+            isinstance(column, ast.Subscript)
+            and not isinstance(column.slice, ast.Tuple)
+            and not it.thing(column.slice).shape
+        )
+        if (
+            isinstance(column, ast.Subscript)
+            and doubled
+            and is_a(it.thing(column.value).value, "DataFrame", "NDFrameIndexerBase")
+        ):
             fix = f"Use double brackets to keep a DataFrame: `{it.code(column.value)}[[{it.code(column.slice)}]]`"
         else:
             fix = f"Make it a DataFrame with `{X.atom}.to_frame(){'.T' * one_row}`, or select with double brackets"
@@ -93,9 +155,16 @@ def flat_features(it: Incident) -> str | None:
         return f"{X} is a flat list, but {wants}. For one row, use double brackets: `{it.called}([{X.code}])`."
     for line in it.everywhere(ast.Expr):
         if name_called(line.value) == "reshape" and it.code(line.value).startswith(f"{X.code}."):
-            return f"{X} is still flat, with shape {X.shape}: `reshape` on line {line.lineno} returns a new array, which was not kept. Assign it: `{X.code} = {it.code(line.value)}`."
+            return (
+                f"{X} is still flat, with shape {X.shape}: `reshape` on line {line.lineno} returns a new array, which "
+                f"was not kept. Assign it: `{X.code} = {it.code(line.value)}`."
+            )
     array = X.atom if isinstance(X.value, np.ndarray) else f"np.array({X.code})"
-    fix = f"For a single example, make it one row: `{array}.reshape(1, -1)`, or `[{X.code}]`" if one_row else f"Make it a column: `{array}.reshape(-1, 1)`"
+    fix = (
+        f"For a single example, make it one row: `{array}.reshape(1, -1)`, or `[{X.code}]`"
+        if one_row
+        else f"Make it a column: `{array}.reshape(-1, 1)`"
+    )
     return f"{X} is flat, with shape {X.shape}, but {wants}. {fix}."
 
 
@@ -107,7 +176,10 @@ def too_many_dimensions(it: Incident) -> str | None:
     start = f"{X} has shape {X.shape}, but a model wants a 2-D table with one row for each example."
     if isinstance(X.node, ast.List):
         return f"{start} There is one pair of square brackets too many: remove the outer one."
-    return f"{start} Flatten each example into one row of {np.prod(X.shape[1:])} values: `{X.atom}.reshape(len({X.code}), -1)`."
+    return (
+        f"{start} Flatten each example into one row of {np.prod(X.shape[1:])} values: "
+        f"`{X.atom}.reshape(len({X.code}), -1)`."
+    )
 
 
 def _half(it: Incident, thing: Thing) -> str | None:
@@ -131,28 +203,42 @@ def unequal_rows(it: Incident) -> str | None:
     rows, labels = (X.shape[0], y.shape[0]) if X.shape and y.shape else sizes
     if rows == labels:
         return None
-    start = f"{X} has {count(rows, 'row')} and {y} has {labels}, but they need the same number of rows, one target for each example."
+    start = (
+        f"{X} has {count(rows, 'row')} and {y} has {labels}, but they need the same number of rows, one target for "
+        "each example."
+    )
     if X.shape[1:2] == (labels,) and _half(it, X) is None:
-        fix = ".reshape(-1, 1)" if rows == 1 else ".T"
         array = X.atom if hasattr(X.value, "shape") else f"np.array({X.code})"
-        return f"{start} {X} lies on its side, with shape {X.shape}: the examples must be rows, not columns. Transpose it with `{array}{fix}`."
+        return (
+            f"{start} {X} lies on its side, with shape {X.shape}: the examples must be rows, not columns. "
+            f"Transpose it with `{array}.T`."
+        ) + " A single feature is `reshape(-1, 1)`." * (rows == 1)
     halves = [_half(it, X), _half(it, y)]
     if halves[0] != halves[1] and (all(halves) or halves[rows > labels]):
         a, b = (f"the {half} set" if half else "before the split" for half in halves)
         return f"{start} {X} comes from {a} and {y} from {b}. Use the same part of the split for both."
     shorter, longer = (X, y) if rows < labels else (y, X)
     if (call := came_through(it, shorter.node, "dropna", "drop_duplicates")) and call not in lineage(it, longer.node):
-        return f"{start} `{name_called(call)}` on line {call.lineno} removed rows from {shorter} only. Drop them from the whole table first, then pick features and target."
+        return (
+            f"{start} `{name_called(call)}` on line {call.lineno} removed rows from {shorter} only. "
+            "Drop them from the whole table first, then pick features and target."
+        )
     return f"{start} Look for a filter or a slice that was applied to only one of them."
 
 
 @rule("ValueError", "y should be a 1d array|multi-?output|multilabel-indicator")
 def target_with_columns(it: Incident) -> str | None:
     if is_a(model(it).value, "LabelEncoder") and len(features(it).shape) == 2:
-        return f"`LabelEncoder` encodes one column, the target, but {features(it).fact}. For feature columns, use `OrdinalEncoder` or `OneHotEncoder`."
+        return (
+            f"`LabelEncoder` encodes one column, the target, but {features(it).fact}. "
+            "For feature columns, use `OrdinalEncoder` or `OneHotEncoder`."
+        )
     y = target(it)
     if model(it) and len(y.shape) == 2:
-        return f"The target must be one column, but {y} has shape {y.shape}. Pass a flat list of labels. It needs no one-hot encoding, which `argmax(axis=1)` undoes."
+        return (
+            f"The target must be one column, but {y} has shape {y.shape}. Pass a flat list of labels. "
+            "It needs no one-hot encoding, which `argmax(axis=1)` undoes."
+        )
     return None
 
 
@@ -160,7 +246,10 @@ def target_with_columns(it: Incident) -> str | None:
 def target_left_out(it: Incident) -> str | None:
     if (model(it) or owner_class(it)) and features(it) and not target(it):
         given = ", ".join(arg.code for arg in it.args)
-        return f"This model is supervised: it needs the target (the right answers, or labels) as well as the features. Pass both: `{it.called}({given}, y)`."
+        return (
+            "This model is supervised: it needs the target (the right answers, or labels) as well as the features. "
+            f"Pass both: `{it.called}({given}, y)`."
+        )
     return None
 
 
@@ -171,76 +260,9 @@ def no_rows(it: Incident) -> str | None:
         return None
     noun = "columns" if empty.shape[0] else "rows"
     dropped = came_through(it, empty.node, "dropna")
-    why = f"`dropna` on line {dropped.lineno} may have removed them all: look for a column that is nearly all missing" if dropped else "Check the filter or the slice that made it: nothing matched"
+    why = (
+        f"`dropna` on line {dropped.lineno} may have removed them all: look for a column that is nearly all missing"
+        if dropped
+        else "Check the filter or the slice that made it: nothing matched"
+    )
     return f"{empty} is empty: it has no {noun}, with shape {empty.shape}. {why}."
-
-
-@rule("ValueError", r"X has \d+ features, but")
-def feature_count(it: Incident) -> str | None:
-    X, who = features(it), model(it) or "the model"
-    has, wants = int(it.said(r"X has (\d+)")), int(it.said(r"expecting (\d+)"))
-    start = f"{X} has {count(has, 'column')}, but {who} was trained on {count(wants, 'column')}."
-    if (call := came_through(it, X.node, "fit_transform")) and isinstance(call.func, ast.Attribute):
-        name = it.code(call.func.value)
-        if sum(it.code(other.func) == it.code(call.func) for other in it.everywhere(ast.Call)) > 1:
-            return f"{start} `fit_transform` on line {call.lineno} learned its columns afresh from the new data. Fit once, on the training data, and use `{name}.transform` afterwards."
-    for name, step in it.variables.items():
-        reshapes = is_a(step, "TransformerMixin") and not is_a(step, "OneToOneFeatureMixin", "ClusterMixin")
-        if reshapes and step is not model(it).value and getattr(step, "n_features_in_", None) == has:
-            return f"{start} New data needs the same steps as the training data: pass `{name}.transform({X.code})`, or join both in a pipeline."
-    if has == 1 and is_a(model(it).value, "OneToOneFeatureMixin"):
-        return f"{start} A scaler works only on the columns that it was fitted on. For a single column or the target, fit a separate scaler."
-    fits = [call for call in it.everywhere(ast.Call) if name_called(call) == "fit" and call.args]
-    if len(fits) == 1 and came_through(it, fits[0].args[0], "fit_transform") and not came_through(it, X.node, "transform", "fit_transform"):
-        return f"{start} The training data went through `fit_transform` first, so new data needs the same transformer's `transform`. A pipeline does that for you."
-    if X.shape == (wants, 1):
-        return f"{start} If these values are one example, make them one row with `reshape(1, -1)`, or `[[a, b, ...]]`."
-    if came_through(it, X.node, "get_dummies"):
-        return f"{start} `get_dummies` makes columns only for the categories that it sees. Use `.reindex(columns=..., fill_value=0)`, or a `OneHotEncoder`."
-    return f"{start} Give it the same features as in `fit`, in the same order."
-
-
-@rule("ValueError", "feature names should match|columns are missing")
-def feature_names(it: Incident) -> str | None:
-    X, trained = features(it), list(getattr(acting_model(it), "feature_names_in_", []))
-    if not is_a(X.value, "DataFrame") or not trained:
-        return None
-    lacks = [name for name in trained if name not in X.value.columns]
-    extra = [name for name in X.value.columns if name not in trained]
-    if not lacks and not extra:
-        return f"{X} has the right columns in a different order from training. Put them in the same order: `{X.atom}[{literal(trained)}]`."
-    faults = [f"lacks {literals(lacks)}"] * bool(lacks) + [f"has the extra {literals(extra)}"] * bool(extra)
-    start = f"A model needs the same columns that it was trained on, but {X} {listing(faults)}."
-    if came_through(it, X.node, "get_dummies"):
-        return f"{start} `get_dummies` makes columns only for the categories that it sees. Line them up with `.reindex(columns=..., fill_value=0)`, or use a `OneHotEncoder`."
-    return f"{start} It was trained on {literals(trained)}."
-
-
-@rule("TypeError", "all input features have string names")
-def mixed_column_names(it: Incident) -> str | None:
-    X = features(it)
-    return f"Some column names of {X} are strings and some are numbers. Make them all text: `{X.code}.columns = {X.code}.columns.astype(str)`."
-
-
-@rule("ValueError TypeError AttributeError")
-def sparse_data(it: Incident) -> str | None:
-    thing = first(it.involved, is_sparse)
-    if (thing and not (it.inside("sklearn") and "parse" not in it.message)) or "Sparse data was passed" in it.message:
-        return (
-            f"{thing or 'The encoded data'} is a sparse matrix, which stores only what is not zero, and this needs an ordinary dense array. "
-            "Convert it with `.toarray()`, or, if it comes from a `OneHotEncoder`, give that `sparse_output=False`."
-        )
-    return None
-
-
-@rule("ValueError AttributeError", "Iterable over raw text|has no attribute 'lower'")
-def one_text_for_vectorizer(it: Incident) -> str | None:
-    X = features(it)
-    if isinstance(X.value, str) and it.inside("sklearn"):
-        return f"A vectorizer takes a list of texts, and {X} is a single string. Put it in a list: `[{X.code}]`."
-    return f"A vectorizer takes a flat list of strings, but {X.fact}. Pass one column of raw text." if it.inside("sklearn") and X.known else None
-
-
-@rule("ValueError", "columns using strings is only supported")
-def columns_by_name_need_a_table(it: Incident) -> str | None:
-    return "Columns are picked by name here, but the data arrives as a NumPy array, which has no names. Pass a DataFrame, with the `ColumnTransformer` as the first step, or pick by position."

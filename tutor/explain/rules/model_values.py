@@ -46,11 +46,17 @@ def missing_values(it: Incident) -> str | None:
         start += f", in the column{'s' * (len(names) > 1)} {literals(names)}"
     start += ", and this needs a value in every cell."
     if (call := came_through(it, thing.node, "map")) and source(it, thing.node) is call:
-        return f"{start} `.map` on line {call.lineno} gives NaN for every value that its dictionary lacks: check the spelling of the keys."
+        return (
+            f"{start} `.map` on line {call.lineno} gives NaN for every value that its dictionary lacks: check the "
+            "spelling of the keys."
+        )
     if came_through(it, thing.node, "read_csv"):
         start += " `read_csv` turns empty cells into NaN."
     if thing is y:
-        return f"{start} Drop the rows whose target is missing, with `dropna(subset=[...])`, before you pick features and target."
+        return (
+            f"{start} Drop the rows whose target is missing, with `dropna(subset=[...])`, before you pick features "
+            "and target."
+        )
     return f"{start} Drop those rows with `dropna()`, or fill the gaps with `fillna(...)` or a `SimpleImputer`."
 
 
@@ -58,8 +64,15 @@ def missing_values(it: Incident) -> str | None:
 def infinite_values(it: Incident) -> str | None:
     for thing in (features(it), target(it)):
         if np.isinf(numbers_in(thing.value)).any():
-            where = f", in {literals(thing.value.columns[thing.value.isin([np.inf, -np.inf]).any()])}" if is_a(thing.value, "DataFrame") else ""
-            return f"{thing} holds infinite values (`inf`){where}. They usually come from dividing by zero or from the log of zero. Mend that step, or replace or drop those rows."
+            where = (
+                f", in {literals(thing.value.columns[thing.value.isin([np.inf, -np.inf]).any()])}"
+                if is_a(thing.value, "DataFrame")
+                else ""
+            )
+            return (
+                f"{thing} holds infinite values (`inf`){where}. They usually come from dividing by zero or from the "
+                "log of zero. Fix that step, or replace or drop those rows."
+            )
     return None
 
 
@@ -73,19 +86,32 @@ def text_in_features(it: Incident) -> str | None:
         return None
     columns = offending_columns(it, X.value)
     name, column = columns[0] if columns else (None, X.value)
-    if columns and (disguise := numbers_in_disguise(it, name, column, f"{X.atom}[{literal(name)}]" if len(X.shape) == 2 else X.atom)):
+    if columns and (
+        disguise := numbers_in_disguise(it, name, column, f"{X.atom}[{literal(name)}]" if len(X.shape) == 2 else X.atom)
+    ):
         return disguise
     example = quoted or first_text(column) or ""
-    start = f"{f'{subject(name)} of {X}' if columns else X} holds text such as `{literal(example)}`, and this step works only with numbers."
+    start = (
+        f"{f'{subject(name)} of {X}' if columns else X} holds text such as `{literal(example)}`, and this step works "
+        "only with numbers."
+    )
     if is_a(acting_model(it), "SimpleImputer"):
-        return f'{start} Text has no mean or median: use `strategy="most_frequent"`, or impute only the numeric columns.'
+        return (
+            f'{start} Text has no mean or median: use `strategy="most_frequent"`, or impute only the numeric columns.'
+        )
     if example.count(" ") > 1:
         return f"{start} Turn sentences into numbers with `CountVectorizer` or `TfidfVectorizer`."
     if example[:4].isdigit() and example[4:5] in "-/":
-        return f"{start} Convert dates with `pd.to_datetime`, then take numbers such as `.dt.year` from them, or drop the column."
+        return (
+            f"{start} Convert dates with `pd.to_datetime`, then take numbers such as `.dt.year` from them, or drop "
+            "the column."
+        )
     others = [other for other in text_columns(X.value) if other != name]
     also = f" The same goes for {literals(others)}." if others and not is_a(model(it).value, "Pipeline") else ""
-    return f"{start} Encode categories with `pd.get_dummies` or a `OneHotEncoder`, or drop the column if it is a name or the target.{also}"
+    return (
+        f"{start} Encode categories with `pd.get_dummies` or a `OneHotEncoder`, or drop the column if it is a name or "
+        f"the target.{also}"
+    )
 
 
 @rule("TypeError ValueError", "DateTime64|Timestamp|datetime")
@@ -93,7 +119,10 @@ def dates_in_features(it: Incident) -> str | None:
     X = features(it)
     dates = [name for name, dtype in X.value.dtypes.items() if dtype.kind == "M"] if is_a(X.value, "DataFrame") else []
     if dates and it.inside("sklearn"):
-        return f"{subject(dates[0])} holds dates, and a model needs numbers. Replace it with a part such as `{X.atom}[{literal(dates[0])}].dt.year`, or drop it."
+        return (
+            f"{subject(dates[0])} holds dates, and a model needs numbers. "
+            f"Replace it with a part such as `{X.atom}[{literal(dates[0])}].dt.year`, or drop it."
+        )
     return None
 
 
@@ -106,7 +135,10 @@ def text_target_for_regressor(it: Incident) -> str | None:
         return None
     if is_a(y.value, "Series") and (disguise := numbers_in_disguise(it, y.value.name, y.value, y.atom)):
         return disguise
-    return f"The target {y} holds text labels such as `{literal(text)}`, but `{type(regressor).__name__}` is for regression: it predicts numbers. To predict a category, use a classifier such as `LogisticRegression`."
+    return (
+        f"The target {y} holds text labels such as `{literal(text)}`, but `{type(regressor).__name__}` is for "
+        "regression: it predicts numbers. To predict a category, use a classifier such as `LogisticRegression`."
+    )
 
 
 @rule("ValueError", "Unknown label type|Got 'continuous'")
@@ -118,20 +150,29 @@ def continuous_target_for_classifier(it: Incident) -> str | None:
     twin = _COUNTERPARTS.get(name, name.replace("Classifier", "Regressor"))
     twin = twin if twin != name and twin in sklearn_exports() else "LinearRegression"
     example = next(number for number in numbers_in(y.value) if number % 1)
-    return f"{y} holds continuous numbers such as {literal(example)}, but `{name}` is a classifier: it predicts categories. To predict a number, use a regression model such as `{twin}`."
+    return (
+        f"{y} holds continuous numbers such as {literal(example)}, but `{name}` is a classifier: it predicts "
+        f"categories. To predict a number, use a regression model such as `{twin}`."
+    )
 
 
 @rule("ValueError", "Unknown label type|unknown is not supported|and unknown targets|of unknown and")
 def target_of_objects(it: Incident) -> str | None:
     for thing in (target(it), features(it)):
         if len(thing.shape) == 1 and flat_items(thing.value).dtype == object and first_text(thing.value) is None:
-            return f"{thing} holds numbers stored with the type `object`, so they are not recognized as class labels. Convert them: `{thing.atom}.astype(int)`."
+            return (
+                f"{thing} holds numbers stored with the type `object`, so they are not recognized as class labels. "
+                f"Convert them: `{thing.atom}.astype(int)`."
+            )
     return None
 
 
 @rule("ValueError", "empty vocabulary|no terms remain|max_df corresponds")
 def no_words_left(it: Incident) -> str | None:
-    return "No words are left to count. The vectorizer ignores one-letter words and stop words, and `min_df` and `max_df` remove more. Check the texts, and loosen those settings."
+    return (
+        "No words are left to count. The vectorizer ignores one-letter words and stop words, and `min_df` and "
+        "`max_df` remove more. Check the texts, and loosen those settings."
+    )
 
 
 @rule("ValueError", "only one class|greater than one; got 1|at least 2 classes|contains 1 class")
@@ -140,18 +181,29 @@ def one_class(it: Incident) -> str | None:
     classes = list(dict.fromkeys(flat_items(y.value).tolist()))
     if len(classes) == 1:
         return (
-            f"Every label in {y} is `{literal(classes[0])}`, so there is only one class, and a classifier needs examples of at least two. "
-            "If the rows are sorted by class, shuffle them, or split with `train_test_split(..., stratify=y)`. Otherwise check how the labels were made."
+            f"Every label in {y} is `{literal(classes[0])}`, so there is only one class, and a classifier needs "
+            "examples of at least two. If the rows are sorted by class, shuffle them, or split with "
+            "`train_test_split(..., stratify=y)`. Otherwise check how the labels were made."
         )
-    return "The training rows of a fold hold only one class. Shuffle the rows, or use `StratifiedKFold`." if classes else None
+    return (
+        "The training rows of a fold hold only one class. Shuffle the rows, or use `StratifiedKFold`."
+        if classes
+        else None
+    )
 
 
 @rule("ValueError", "unknown categories|previously unseen labels")
 def unseen_category(it: Incident) -> str | None:
     new = it.said(r"(?:categories|labels:) \[?(?:np\.\w+\()?('.*?'|[\w.]+)").replace("'", '"')
-    start = f"The encoder never saw the category `{new}` when it was fitted on the training data, so it has no code for this new value."
+    start = (
+        f"The encoder never saw the category `{new}` when it was fitted on the training data, so it has no code for "
+        "this new value."
+    )
     if "unseen labels" in it.message:
-        return f'{start} Check the spelling. `LabelEncoder` is meant for targets: for features, use `OneHotEncoder(handle_unknown="ignore")`.'
+        return (
+            f"{start} Check the spelling. `LabelEncoder` is meant for targets: for features, use "
+            '`OneHotEncoder(handle_unknown="ignore")`.'
+        )
     if is_a(acting_model(it), "OrdinalEncoder"):
         return f'{start} Check the spelling, or create it with `handle_unknown="use_encoded_value", unknown_value=-1`.'
     return f'{start} Check the spelling, or create it with `handle_unknown="ignore"`.'
@@ -162,4 +214,7 @@ def negative_features(it: Incident) -> str | None:
     if not it.inside("sklearn"):
         return None
     instead = "use `GaussianNB` for measurements" if "NB" in it.message else "choose a method that allows them"
-    return f"This method is meant for counts, which are never below zero, but it got negative values, as `StandardScaler` makes. Scale with `MinMaxScaler`, or {instead}."
+    return (
+        "This method is meant for counts, which are never below zero, but it got negative values, as "
+        f"`StandardScaler` makes. Scale with `MinMaxScaler`, or {instead}."
+    )

@@ -24,13 +24,20 @@ def class_not_instance(it: Incident) -> str | None:
     used = [it.owner] if it.called in _OF_A_MODEL | {"fit_predict", "split"} or it.attribute.endswith("_") else []
     if it.inside("sklearn") and it.said("(class|instance|missing 1 required)"):
         parts = [node for node in lineage(it, it.node, 2) if isinstance(node, ast.Name | ast.Attribute)]
-        used += [it.thing(node) for node in parts if not is_called(node) and not isinstance(next(ancestors(node)), ast.Attribute)]
+        used += [
+            it.thing(node)
+            for node in parts
+            if not is_called(node) and not isinstance(next(ancestors(node)), ast.Attribute)
+        ]
     thing = first(used, lambda value: is_model_class(value) or descends(value, "BaseCrossValidator"))
     if not thing:
         return None
     name, made = thing.value.__name__, assignment(it, thing.node)
     line = made.lineno if made else getattr(thing.node, "lineno", it.line)
-    return f"{thing} is the class itself, not an instance made from it, because the parentheses are missing on line {line}. Write `{name}()`."
+    return (
+        f"{thing} is the class itself, not an instance made from it, because the parentheses are missing on line "
+        f"{line}. Write `{name}()`."
+    )
 
 
 @rule("NotFittedError AttributeError")
@@ -40,15 +47,30 @@ def not_fitted(it: Incident) -> str | None:
         return None
     if not thing:
         return None
-    start = f"{thing} has not been trained (fitted) yet, so it has learned nothing" + (f" and has no `{it.attribute}`." if it.attribute else ".")
+    start = f"{thing} has not been trained (fitted) yet, so it has learned nothing" + (
+        f" and has no `{it.attribute}`." if it.attribute else "."
+    )
     for call in it.everywhere(ast.Call):
-        if name_called(call) in _COPIERS and call.lineno < (it.line or 0) and any(it.code(arg) == thing.code for arg in [*call.args, *(word.value for word in call.keywords)]):
+        if (
+            name_called(call) in _COPIERS
+            and call.lineno < (it.line or 0)
+            and any(it.code(arg) == thing.code for arg in [*call.args, *(word.value for word in call.keywords)])
+        ):
             best = ", or use the search's `best_estimator_`" * name_called(call).endswith("CV")
-            return f"{start} `{name_called(call)}` on line {call.lineno} trains copies of it and leaves the original as it was. Call `{thing.code}.fit(X, y)` yourself{best}."
+            return (
+                f"{start} `{name_called(call)}` on line {call.lineno} trains copies of it and leaves the original as "
+                f"it was. Call `{thing.code}.fit(X, y)` yourself{best}."
+            )
     if isinstance(thing.node, ast.Call):
-        return f"{start} It is a brand-new object. Keep one in a variable, call `fit` on it (or `fit_transform`), and use that same one here."
+        return (
+            f"{start} It is a brand-new object. Keep one in a variable, call `fit` on it (or `fit_transform`), and "
+            "use that same one here."
+        )
     if it.called in ("transform", "inverse_transform"):
-        return f"{start} Call `{thing.code}.fit(...)` on the training data first, or `{thing.code}.fit_transform(...)` to do both."
+        return (
+            f"{start} Call `{thing.code}.fit(...)` on the training data first, or `{thing.code}.fit_transform(...)` "
+            "to do both."
+        )
     data = "X, y" if is_a(last_step(thing.value), "ClassifierMixin", "RegressorMixin") else "X"
     return f"{start} Call `{thing.code}.fit({data})` with the training data before this line."
 
@@ -67,9 +89,15 @@ def attribute_of_inner_model(it: Incident) -> str | None:
         for at, (step, inner) in enumerate(outer.steps):
             if name.endswith("_") and hasattr(inner, name):
                 place = -1 if at == len(outer.steps) - 1 else at
-                return f'{it.owner} is a pipeline, and `{name}` belongs to one of its steps. Write `{code}[{place}].{name}`, or `{code}.named_steps["{step}"].{name}`.'
+                return (
+                    f"{it.owner} is a pipeline, and `{name}` belongs to one of its steps. "
+                    f'Write `{code}[{place}].{name}`, or `{code}.named_steps["{step}"].{name}`.'
+                )
     if name and is_a(outer, "BaseSearchCV") and hasattr(getattr(outer, "best_estimator_", None), name):
-        return f"{it.owner} is the search, and `{name}` belongs to the best model that it found: `{code}.best_estimator_.{name}`."
+        return (
+            f"{it.owner} is the search, and `{name}` belongs to the best model that it found: "
+            f"`{code}.best_estimator_.{name}`."
+        )
     return None
 
 
@@ -82,31 +110,62 @@ def model_lacks_it(it: Incident) -> str | None:
     start = f"`{kind}` has no `{name}`"
     if name in ("predict", "score") and hasattr(inner, "fit_predict"):
         judge = " To judge the clusters, use `silhouette_score`." * (name == "score")
-        return f"{start}: it labels only the points that it was fitted on. Read its `labels_` after `fit`, or call `fit_predict`.{judge}"
-    if name in ("predict", "score", "fit_predict") and hasattr(inner, "fit_transform") and not hasattr(inner, "predict"):
-        return f"{start}: it is a transformer, which changes data and predicts nothing. Use `transform` or `fit_transform`, and give the result to a model."
+        return (
+            f"{start}: it labels only the points that it was fitted on. "
+            f"Read its `labels_` after `fit`, or call `fit_predict`.{judge}"
+        )
+    if (
+        name in ("predict", "score", "fit_predict")
+        and hasattr(inner, "fit_transform")
+        and not hasattr(inner, "predict")
+    ):
+        return (
+            f"{start}: it is a transformer, which changes data and predicts nothing. "
+            "Use `transform` or `fit_transform`, and give the result to a model."
+        )
     if name == "transform" and hasattr(inner, "fit_transform"):
         return f"{start}: it cannot place new points. Use `fit_transform` on all the data at once."
     if name in ("transform", "fit_transform", "fit_predict") and hasattr(inner, "predict"):
         return f"{start}: it is a predictor, not a transformer. Call `fit`, then `predict`."
     if name in ("predict_proba", "decision_function", "classes_") and is_a(inner, "RegressorMixin"):
-        return f"{start}: it is a regression model, which predicts numbers, not classes or their probabilities. Use `predict`, or a classifier such as `LogisticRegression`."
+        return (
+            f"{start}: it is a regression model, which predicts numbers, not classes or their probabilities. "
+            "Use `predict`, or a classifier such as `LogisticRegression`."
+        )
     if name == "predict_proba":
         if is_a(inner, "ClusterMixin"):
             return f"{start}: it puts each point in one cluster. Use `predict`, or `GaussianMixture` for probabilities."
         switch = " (older code sets `probability=True`)" * (kind == "SVC")
-        return f"This `{kind}` gives no probabilities. Use its `decision_function` for scores, or wrap it in `CalibratedClassifierCV`{switch}."
+        return (
+            f"This `{kind}` gives no probabilities. Use its `decision_function` for scores, or wrap it in "
+            f"`CalibratedClassifierCV`{switch}."
+        )
     if name in ("coef_", "intercept_", "feature_importances_"):
         own = next((other for other in ("coef_", "feature_importances_") if hasattr(inner, other)), None)
-        why = "only linear models have coefficients" if name != "feature_importances_" else "only trees and their ensembles have that"
+        why = (
+            "only linear models have coefficients"
+            if name != "feature_importances_"
+            else "only trees and their ensembles have that"
+        )
         linear = ' Use `kernel="linear"` to get them.' * (name == "coef_" and hasattr(inner, "kernel"))
-        return f"{start}: {why}.{linear} " + (f"Read `{own}` instead." if own else "`permutation_importance` measures the features of any model.")
+        return f"{start}: {why}.{linear} " + (
+            f"Read `{own}` instead." if own else "`permutation_importance` measures the features of any model."
+        )
     if name in ("cluster_centers_", "inertia_") and hasattr(inner, "labels_"):
-        return f"{start}: unlike `KMeans`, it does not work with centers. Use `labels_`, and take the mean of each cluster's points."
+        return (
+            f"{start}: unlike `KMeans`, it does not work with centers. Use `labels_`, and take the mean of each "
+            "cluster's points."
+        )
     if (home := home_of(name)) and not name.endswith("_"):
-        return f"`{name}` is a function of its own, not a method of a model. Import it with `from {home} import {name}`, and call it directly."
+        return (
+            f"`{name}` is a function of its own, not a method of a model. "
+            f"Import it with `from {home} import {name}`, and call it directly."
+        )
     if name in ("train", "evaluate", "accuracy", "summary"):
-        return f"{start}. In scikit-learn, `fit` trains a model and `score` measures it; what it learned is in attributes such as `coef_`."
+        return (
+            f"{start}. In scikit-learn, `fit` trains a model and `score` measures it; what it learned is in "
+            "attributes such as `coef_`."
+        )
     if name.endswith("_") and not nearest(name, dir(inner), 0.76):
         return f"{start}. What it has learned is in {listing(f'`{known}`' for known in _learned(inner))}."
     return None
@@ -119,7 +178,10 @@ def one_tree_at_a_time(it: Incident) -> str | None:
         return None
     for kind, part in (("BaseEnsemble", ".estimators_[0]"), ("Pipeline", "[-1]"), ("BaseSearchCV", ".best_estimator_")):
         if is_a(given.value, kind):
-            return f"`{it.called}` shows a single decision tree, and {given.fact}. Take one tree out of it: `{given.code}{part}`."
+            return (
+                f"`{it.called}` shows a single decision tree, and {given.fact}. "
+                f"Take one tree out of it: `{given.code}{part}`."
+            )
     return None
 
 
@@ -133,7 +195,9 @@ def model_where_data_belongs(it: Incident) -> str | None:
         return None
     if it.called in _COPIERS | {"make_pipeline", "Pipeline"} or "Invalid parameter" in it.message:
         return None
-    start = f"{thing} is the `{type(thing.value).__name__}` object itself, not data: `fit` returns the model, not a result."
+    start = (
+        f"{thing} is the `{type(thing.value).__name__}` object itself, not data: `fit` returns the model, not a result."
+    )
     if hasattr(thing.value, "labels_"):
         return f"{start} For the cluster labels, use `fit_predict` or `{thing.code}.labels_`."
     if hasattr(thing.value, "predict"):
@@ -144,10 +208,20 @@ def model_where_data_belongs(it: Incident) -> str | None:
 @rule("AttributeError TypeError ValueError")
 def data_where_model_belongs(it: Incident) -> str | None:
     if "The 'estimator' parameter" in it.message and it.arg(0).shape:
-        return f"`{it.called}` takes the model first, then the features and the target: `{it.called}(model, X, y)`. Here {it.arg(0).fact}."
+        return (
+            f"`{it.called}` takes the model first, then the features and the target: `{it.called}(model, X, y)`. "
+            f"Here {it.arg(0).fact}."
+        )
     made = source(it, it.owner.node)
-    if it.owner.known and (it.attribute in _OF_A_MODEL or it.attribute.endswith("_")) and name_called(made) in ("fit_transform", "fit_predict", "predict", "transform", "score"):
-        return f"{it.owner} is {describe(it.owner.value)}: the result of `{name_called(made)}`, not the model. Keep the model in a variable of its own, and ask that for `{it.attribute}`."
+    if (
+        it.owner.known
+        and (it.attribute in _OF_A_MODEL or it.attribute.endswith("_"))
+        and name_called(made) in ("fit_transform", "fit_predict", "predict", "transform", "score")
+    ):
+        return (
+            f"{it.owner} is {describe(it.owner.value)}: the result of `{name_called(made)}`, not the model. "
+            f"Keep the model in a variable of its own, and ask that for `{it.attribute}`."
+        )
     return None
 
 
@@ -156,27 +230,47 @@ def answers_given_to_predict(it: Incident) -> str | None:
     if not owner_class(it) or it.called not in ("predict", "predict_proba", "transform"):
         return None
     if not it.args[0].shape:
-        return f"`{it.called}` takes one table, with a row for each example. Use double brackets: `{it.called}([[{', '.join(arg.code for arg in it.args)}]])`."
-    return f"`{it.called}` takes only the features: `{it.called}({it.args[0].code})`. The true target goes to `score` or to a metric."
+        return (
+            f"`{it.called}` takes one table, with a row for each example. "
+            f"Use double brackets: `{it.called}([[{', '.join(arg.code for arg in it.args)}]])`."
+        )
+    return (
+        f"`{it.called}` takes only the features: `{it.called}({it.args[0].code})`. "
+        "The true target goes to `score` or to a metric."
+    )
 
 
 @rule("TypeError ValueError")
 def pipeline_steps(it: Incident) -> str | None:
     pipeline = model(it).value if is_a(model(it).value, "Pipeline") else it.local("self")
     if it.called == "Pipeline" and len(it.args) > 1:
-        return "`Pipeline` takes one list of (name, step) pairs. To list the steps on their own, use `make_pipeline(...)`."
+        return (
+            "`Pipeline` takes one list of (name, step) pairs. To list the steps on their own, use `make_pipeline(...)`."
+        )
     if not is_a(pipeline, "Pipeline"):
         return None
     if any(map(is_model, pipeline.steps)):
-        return 'Each step of a `Pipeline` needs a name, in a tuple such as `("scale", StandardScaler())`. Or use `make_pipeline(...)`, which names them for you.'
+        return (
+            'Each step of a `Pipeline` needs a name, in a tuple such as `("scale", StandardScaler())`. '
+            "Or use `make_pipeline(...)`, which names them for you."
+        )
     steps = [step[-1] for step in pipeline.steps]
     if any(isinstance(step, list | tuple) for step in steps):
-        return "`make_pipeline` takes the steps as separate arguments, without a list or names: `make_pipeline(StandardScaler(), model)`."
+        return (
+            "`make_pipeline` takes the steps as separate arguments, without a list or names: "
+            "`make_pipeline(StandardScaler(), model)`."
+        )
     early = next((step for step in steps[:-1] if is_model(step) and not hasattr(step, "transform")), None)
     if early is not None:
-        return f"`{type(early).__name__}` is a model, so it must be the last step. The order is transformers first, such as a scaler, then one model."
+        return (
+            f"`{type(early).__name__}` is a model, so it must be the last step. "
+            "The order is transformers first, such as a scaler, then one model."
+        )
     if any(is_a(step, "LabelEncoder") for step in steps):
-        return "`LabelEncoder` is for the target and cannot be a step. For features, use `OrdinalEncoder` or `OneHotEncoder`."
+        return (
+            "`LabelEncoder` is for the target and cannot be a step. For features, use `OrdinalEncoder` or "
+            "`OneHotEncoder`."
+        )
     return None
 
 
@@ -184,5 +278,8 @@ def pipeline_steps(it: Incident) -> str | None:
 def column_transformer_steps(it: Incident) -> str | None:
     steps = getattr(it.local("self", "_validate_transformers", "_transformers"), "transformers", None)
     if steps is not None or it.called == "ColumnTransformer":
-        return '`ColumnTransformer` takes one list of tuples, each with three parts: a name, a transformer and its columns, as in `[("scale", StandardScaler(), ["age"])]`.'
+        return (
+            "`ColumnTransformer` takes one list of tuples, each with three parts: a name, a transformer and its "
+            'columns, as in `[("scale", StandardScaler(), ["age"])]`.'
+        )
     return None

@@ -27,7 +27,8 @@ def _definitions(it: Incident) -> list[ast.Name | ast.FunctionDef | ast.ClassDef
     name = _unknown(it)
     return [
         *(node for node in it.everywhere(ast.Name) if node.id == name and isinstance(node.ctx, ast.Store)),
-        *(node for node in (*it.everywhere(ast.FunctionDef), *it.everywhere(ast.ClassDef)) if node.name == name),
+        *(node for node in it.everywhere(ast.FunctionDef) if node.name == name),
+        *(node for node in it.everywhere(ast.ClassDef) if node.name == name),
         *(node for node in it.everywhere(ast.alias) if (node.asname or node.name) == name),
         *(node for node in it.everywhere(ast.arg) if node.arg == name),
     ]
@@ -48,17 +49,17 @@ def unbound_local(it: Incident) -> str | None:
         return _skipped(name, lines[0])
     if name in it.own[-1].frame.f_globals or hasattr(builtins, name):
         return (
-            f"Line {lines[0]} assigns to `{name}`, so inside `{scope.name}` it is a new local variable, separate from the "
-            f"global `{name}` outside, and it has no value yet. Pass it in as a parameter and return the new value, "
-            "or use another name."
+            f"Line {lines[0]} assigns to `{name}`, so inside `{scope.name}` it is a new local variable, separate from "
+            f"the global `{name}` outside, and it has no value yet. Pass it in as a parameter and return the new "
+            "value, or use another name."
         )
     return f"`{name}` is used before it has a value. Give it a starting value at the top of `{scope.name}`."
 
 
 def _skipped(name: str, line: int) -> str:
     return (
-        f"`{name}` gets its value on line {line}, but that line did not run: its `if` was false, or its loop was empty. "
-        f"Give `{name}` a starting value before it."
+        f"`{name}` gets its value on line {line}, but that line did not run: its `if` was false, or its loop was "
+        f"empty. Give `{name}` a starting value before it."
     )
 
 
@@ -66,12 +67,19 @@ def _skipped(name: str, line: int) -> str:
 def defined_later(it: Incident) -> str | None:
     name = _unknown(it)
     if isinstance(it.statement, ast.AugAssign) and getattr(it.statement.target, "id", "") == name:
-        return f"This line updates `{name}`, which has no value yet. Give it a starting value first, such as `{name} = 0`."
+        return (
+            f"This line updates `{name}`, which has no value yet. Give it a starting value first, such as `{name} = 0`."
+        )
     lines = sorted(node.lineno for node in _definitions(it) if scope_of(node) is None)
     if lines and lines[0] == it.line:
-        return f"`{name}` is used before it has a value: this line is the first to set it. Give it a starting value above."
+        return (
+            f"`{name}` is used before it has a value: this line is the first to set it. Give it a starting value above."
+        )
     if lines and lines[0] > it.own[0].line:
-        return f"`{name}` is used before it exists: Python runs from the top, and it is only defined later, on line {lines[0]}. Move that above this line."
+        return (
+            f"`{name}` is used before it exists: Python runs from the top, and it is only defined later, on line "
+            f"{lines[0]}. Move that above this line."
+        )
     return None
 
 
@@ -96,7 +104,10 @@ def imported_under_alias(it: Incident) -> str | None:
     name = _unknown(it)
     for alias in it.everywhere(ast.alias):
         if alias.asname and name in (alias.name, *alias.name.split(".")):
-            return f"Line {alias.lineno} imports `{alias.name}` under the name `{alias.asname}`, so write `{alias.asname}` here."
+            return (
+                f"Line {alias.lineno} imports `{alias.name}` under the name `{alias.asname}`, so write "
+                f"`{alias.asname}` here."
+            )
     return None
 
 
@@ -104,9 +115,14 @@ def imported_under_alias(it: Incident) -> str | None:
 def column_without_quotes(it: Incident) -> str | None:
     name = _unknown(it)
     for thing in it.named:
-        keys = thing.value.columns if is_a(thing.value, "DataFrame") else thing.value if type(thing.value) is dict else ()
+        keys = (
+            thing.value.columns if is_a(thing.value, "DataFrame") else thing.value if type(thing.value) is dict else ()
+        )
         if name in keys:
-            return f'`{name}` without quotes is read as a variable. To name that part of {thing}, put it in quotes as a string: `"{name}"`.'
+            return (
+                f"`{name}` without quotes is read as a variable. To name that part of {thing}, put it in quotes as a "
+                f'string: `"{name}"`.'
+            )
     return None
 
 
@@ -130,7 +146,10 @@ def module_prefix_left_off(it: Incident) -> str | None:
         return None
     for alias, module in it.variables.items():
         if isinstance(module, ModuleType) and name in vars(module):
-            return f"`{name}` belongs to the module that you imported as `{alias}`, so it needs that prefix: write `{alias}.{name}`."
+            return (
+                f"`{name}` belongs to the module that you imported as `{alias}`, so it needs that prefix: write "
+                f"`{alias}.{name}`."
+            )
     return None
 
 
@@ -154,10 +173,17 @@ def missing_import(it: Incident) -> str | None:
 def misspelled_name(it: Incident) -> str | None:
     name = _unknown(it)
     if close := nearest(name, it.variables) or nearest(name, dir(builtins), 0.8):
-        why = "Names are case-sensitive, so capital letters matter." if close.lower() == name.lower() else "Check the spelling."
+        why = (
+            "Names are case-sensitive, so capital letters matter."
+            if close.lower() == name.lower()
+            else "Check the spelling."
+        )
         return f"Nothing is called `{name}`. Did you mean `{close}`? {why}"
     if is_called(it.node) and (close := nearest(name, sklearn_exports(), 0.85)):
-        return f"Nothing is called `{name}`. Did you mean `{close}`? Import it with `from {home_of(close)} import {close}`."
+        return (
+            f"Nothing is called `{name}`. Did you mean `{close}`? Import it with "
+            f"`from {home_of(close)} import {close}`."
+        )
     return None
 
 
@@ -166,7 +192,10 @@ def unknown_name(it: Incident) -> str | None:
     name = _unknown(it)
     if isinstance(_use(it), ast.Attribute) or is_called(it.node):
         return f"`{name}` has not been created or imported before this line. Define it first, or check its spelling."
-    return f'`{name}` has not been given a value before this line. Define it first, or, if it is meant as text, put it in quotes: `"{name}"`.'
+    return (
+        f"`{name}` has not been given a value before this line. Define it first, or, if it is meant as text, put it "
+        f'in quotes: `"{name}"`.'
+    )
 
 
 @rule("TypeError AttributeError", "not callable|has no attribute")
@@ -177,7 +206,9 @@ def name_overwritten(it: Incident) -> str | None:
     name = thing.node.id
     imported = any((alias.asname or alias.name) == name for alias in it.everywhere(ast.alias))
     defined = any(function.name == name for function in it.everywhere(ast.FunctionDef))
-    if isinstance(thing.value, ModuleType | type) or not (imported or (not it.attribute and (defined or hasattr(builtins, name)))):
+    if isinstance(thing.value, ModuleType | type) or not (
+        imported or (not it.attribute and (defined or hasattr(builtins, name)))
+    ):
         return None
     made = assignment(it, thing.node)
     stores = [node.lineno for node in it.everywhere(ast.Name) if node.id == name and isinstance(node.ctx, ast.Store)]
@@ -185,8 +216,8 @@ def name_overwritten(it: Incident) -> str | None:
         return None
     where = f"on line {made.lineno if made else stores[0]}" if stores else "as a parameter"
     return (
-        f"The name `{name}` was reused {where}, which replaced the {'module' if it.attribute else 'function'} of the same name: "
-        f"it is now {describe(thing.value)}. Rename that variable."
+        f"The name `{name}` was reused {where}, which replaced the {'module' if it.attribute else 'function'} of the "
+        f"same name: it is now {describe(thing.value)}. Rename that variable."
     )
 
 

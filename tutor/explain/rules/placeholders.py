@@ -46,13 +46,19 @@ def starter_dots(it: Incident) -> str | None:
             return f"{thing} is still `...`{f', from line {made.lineno}' if made else ''}. {fix}"
     if "ellipsis" in it.message.lower() and "only integers" not in it.message:
         lines = [node.lineno for node in it.everywhere(ast.Constant) if node.value is ...]
-        return f"A value here is still the `...` of line {lines[0]}. {fix}" if len(lines) == 1 else f"A value here is still `...`. {fix}"
+        return (
+            f"A value here is still the `...` of line {lines[0]}. {fix}"
+            if len(lines) == 1
+            else f"A value here is still `...`. {fix}"
+        )
     return None
 
 
 @rule("TypeError ValueError AttributeError", "None|0-dimensional|has 0, gufunc|array=nan")
 def none_value(it: Incident) -> str | None:
-    thing = first([thing for thing in _suspects(it) if not isinstance(thing.node, ast.Constant)], lambda value: value is None)
+    thing = first(
+        [thing for thing in _suspects(it) if not isinstance(thing.node, ast.Constant)], lambda value: value is None
+    )
     if not thing and "NoneType" in it.message:
         unread = [thing for thing in _suspects(it) if not thing.known and isinstance(thing.node, ast.Call)]
         thing = next((thing for thing in unread if len(unread) == 1 or _own_function(it, thing.node)), Thing())
@@ -61,28 +67,46 @@ def none_value(it: Incident) -> str | None:
     if not thing:
         return None
     made = assignment(it, thing.node)
-    return f"{thing} is `None`, Python's word for no value. " + _why_none(it, thing, f" on line {made.lineno}" if made else "")
+    return f"{thing} is `None`, Python's word for no value. " + _why_none(
+        it, thing, f" on line {made.lineno}" if made else ""
+    )
 
 
 def _why_none(it: Incident, thing: Thing, where: str) -> str:
     call = source(it, thing.node)
     name = name_called(call)
     if not isinstance(call, ast.Call):
-        return f"It was set{where} and not changed since. Give it a real value before this line." if where else "Look at where it was set."
+        return (
+            f"It was set{where}. Give it a real value before this line, or test for `None` first."
+            if where
+            else "Look at where it was set."
+        )
     if function := _own_function(it, call):
         if _returns(function):
-            return f"This time `{name}` returned nothing. Make sure that every path through it ends in a `return` with a value."
+            return (
+                f"This time `{name}` returned nothing. Make sure that every path through it ends in a `return` with a "
+                "value."
+            )
         if any(isinstance(node, ast.Expr) and getattr(node.value, "value", None) is ... for node in function.body):
-            return f"The body of `{name}` still has the placeholder `...`. Replace it with your code, and `return` the result."
+            return (
+                f"The body of `{name}` still has the placeholder `...`. Replace it with your code, and `return` the "
+                "result."
+            )
         if any(name_called(node) == "print" for node in ast.walk(function)):
             return f"`{name}` prints its result but does not return it. End the function with `return` and the value."
         ending = "`return self`" if name == "fit" else "`return` and the result"
         return f"The function `{name}` has no `return`, so it gives nothing back. End it with {ending}."
     if any(word.arg == "inplace" for word in call.keywords):
-        return f"With `inplace=True`, `{name}`{where} changes the table in place and returns nothing. Remove `inplace=True`."
+        return (
+            f"With `inplace=True`, `{name}`{where} changes the table in place and returns nothing. "
+            "Remove `inplace=True`."
+        )
     if name in _IN_PLACE:
         copy = ", or use `sorted(...)` for a sorted copy" * (name == "sort")
-        return f"`{name}`{where} works in place and returns nothing. Call it on a line of its own, without assigning its result{copy}."
+        return (
+            f"`{name}`{where} works in place and returns nothing. Call it on a line of its own, without assigning its "
+            f"result{copy}."
+        )
     if name == "print":
         return "`print(...)` shows a value and returns nothing. Check where its closing parenthesis is."
     return f"`{name}`{where} returned nothing, so there is no result to use."
@@ -91,16 +115,23 @@ def _why_none(it: Incident, thing: Thing, where: str) -> str:
 @rule("TypeError", "'(builtin_function_or_method|function|method|numpy[\\w.]+|type)' object is not subscriptable")
 def square_brackets_on_function(it: Incident) -> str | None:
     function = it.owner.value
-    if not callable(function) or not (isinstance(it.owner.node, ast.Attribute) or it.owner.code == getattr(function, "__name__", "")):
+    if not callable(function) or not (
+        isinstance(it.owner.node, ast.Attribute) or it.owner.code == getattr(function, "__name__", "")
+    ):
         return None
     if inspect.ismethod(function) and function.__name__ in ("head", "dropna", "copy", "to_numpy", "describe"):
         return None
-    if getattr(function, "__name__", "") in ("tolist", "flatten", "ravel", "unique", "value_counts", "items", "keys") and "np." not in it.owner.code:
+    if (
+        getattr(function, "__name__", "") in ("tolist", "flatten", "ravel", "unique", "value_counts", "items", "keys")
+        and "np." not in it.owner.code
+    ):
         return None
     inside = it.index.code
     if function.__name__ in ("array", "asarray") and not isinstance(it.index.node, ast.List):
         inside = f"[{inside}]"
-    return f"{it.owner} is a function, so it is called with parentheses, not square brackets: `{it.owner.code}({inside})`."
+    return (
+        f"{it.owner} is a function, so it is called with parentheses, not square brackets: `{it.owner.code}({inside})`."
+    )
 
 
 @rule("TypeError ValueError AttributeError", r"'function'|method\b|<function")
@@ -113,4 +144,7 @@ def method_not_called(it: Incident) -> str | None:
     code = it.code(made.value) if made and isinstance(made.value, ast.Attribute | ast.Name) else thing.code
     where = f" on line {made.lineno}" if made and code != thing.code else ""
     inside = "..." * any(one.default is one.empty for one in parameters_of(thing.value))
-    return f"{thing} is the function itself, not its result, because it was not called. Add the parentheses{where}: `{code}({inside})`."
+    return (
+        f"{thing} is the function itself, not its result, because it was not called. "
+        f"Add the parentheses{where}: `{code}({inside})`."
+    )

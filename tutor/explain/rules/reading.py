@@ -32,9 +32,15 @@ def file_not_found(it: Incident) -> str | None:
         return None
     wanted = Path(name)
     if any(character in str(name) for character in "\n\t\r\b\f\a\v") and "," not in str(name):
-        return "A backslash in this path was read as a special character, as `\\n` is. Write the path with forward slashes."
+        return (
+            "A backslash in this path was read as a special character, as `\\n` is. "
+            "Write the path with forward slashes."
+        )
     if "\n" in str(name):
-        return "This is the content of a file, but a file name is expected. To read it from a string, wrap it in `io.StringIO(...)`."
+        return (
+            "This is the content of a file, but a file name is expected. "
+            "To read it from a string, wrap it in `io.StringIO(...)`."
+        )
     if it.called.startswith(("to_", "save", "write")):
         return f"The folder `{wanted.parent}` does not exist. Create it first, or save under a plain file name."
     start = f"There is no file `{name}`."
@@ -46,7 +52,10 @@ def file_not_found(it: Incident) -> str | None:
     if matches:
         return f'{start} Did you mean `"{matches[0].as_posix()}"`?'
     others = [f"`{file.as_posix()}`" for file in sorted(files) if file.suffix == wanted.suffix]
-    return f"{start} Check the spelling, or give the full path.{f' Nearby there is {listing(others, most=5)}.' if others else ''}"
+    return (
+        f"{start} Check the spelling, or give the full "
+        f"path.{f' Nearby there is {listing(others, most=5)}.' if others else ''}"
+    )
 
 
 @rule("IsADirectoryError")
@@ -57,7 +66,10 @@ def folder_not_file(it: Incident) -> str | None:
 @rule("UnicodeDecodeError ParserError")
 def spreadsheet_not_csv(it: Incident) -> str | None:
     if it.called in _READERS and head_bytes(it.arg(0).value).startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0")):
-        return "This file is an Excel workbook or an archive, not CSV text. Save it as CSV from your spreadsheet program, or use `pd.read_excel`."
+        return (
+            "This file is an Excel workbook or an archive, not CSV text. "
+            "Save it as CSV from your spreadsheet program, or use `pd.read_excel`."
+        )
     return None
 
 
@@ -67,14 +79,20 @@ def other_encoding(it: Incident) -> str | None:
     where = f"`{it.called}`" if it.called in (*_READERS, "loadtxt", "read_text") else "`open`"
     if it.error.object.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
         return f'{start} It is UTF-16: add `encoding="utf-16"` to {where}.'
-    return f'{start} Add `encoding="latin-1"` to {where}, or `encoding="cp1252"` for a file from Excel on Windows, then check that accented letters look right.'
+    return (
+        f'{start} Add `encoding="latin-1"` to {where}, or `encoding="cp1252"` for a file from Excel on Windows, then '
+        "check that accented letters look right."
+    )
 
 
 @rule("EmptyDataError")
 def empty_file(it: Incident) -> str | None:
     if "skiprows" in it.keywords:
         return "Nothing is left of the file after `skiprows`. Skip fewer rows, and check that the file is not empty."
-    return "There is nothing to read: the file is empty, or was already read to its end. Check that it was saved and closed, and that the path is right."
+    return (
+        "There is nothing to read: the file is empty, or was already read to its end. "
+        "Check that it was saved and closed, and that the path is right."
+    )
 
 
 def _misreading(it: Incident, call: ast.Call, layout: Layout) -> str | None:
@@ -83,7 +101,9 @@ def _misreading(it: Incident, call: ast.Call, layout: Layout) -> str | None:
     used = given.get("sep", given.get("delimiter", "\t" if name_called(call) == "read_table" else ","))
     causes, fixes = [], []
     if isinstance(used, str) and len(used) == 1 and used != layout.separator:
-        causes.append(f"its values are separated by {SEPARATORS[layout.separator]}, not {SEPARATORS.get(used, literal(used))}")
+        causes.append(
+            f"its values are separated by {SEPARATORS[layout.separator]}, not {SEPARATORS.get(used, literal(used))}"
+        )
         fixes.append(f"sep={separator_code(layout.separator)}")
     if layout.title_lines and given.keys().isdisjoint({"skiprows", "header", "comment"}):
         causes.append(f"it has a title of {count(layout.title_lines, 'line')} above the header row")
@@ -93,7 +113,10 @@ def _misreading(it: Incident, call: ast.Call, layout: Layout) -> str | None:
     if layout.decimal_comma and "decimal" not in given:
         causes.append("its numbers have decimal commas")
         fixes.append('decimal=","')
-    return f"The file was not split into its real columns, because {'; '.join(causes)}. Add `{', '.join(fixes)}` to `{name_called(call)}` on line {call.lineno}."
+    return (
+        f"The file was not split into its real columns, because {'; '.join(causes)}. "
+        f"Add `{', '.join(fixes)}` to `{name_called(call)}` on line {call.lineno}."
+    )
 
 
 @rule("ParserError")
@@ -104,36 +127,56 @@ def uneven_lines(it: Incident) -> str | None:
     if line := it.said(r"in line (\d+)"):
         saw, expected = it.said(r"saw (\d+)"), it.said(r"Expected (\d+)")
         return (
-            f"Line {line} of the file has {saw} fields, where the lines before it have {expected}. Look there for an extra separator, "
-            'such as a comma inside a value that has no quotes. `on_bad_lines="skip"` leaves such rows out; `skiprows` skips a title.'
+            f"Line {line} of the file has {saw} fields, where the lines before it have {expected}. "
+            "Look there for an extra separator, "
+            'such as a comma inside a value that has no quotes. `on_bad_lines="skip"` leaves such rows out; '
+            "`skiprows` skips a title."
         )
-    return "A quote in the file is opened and never closed. Close it in the file." if "EOF inside" in it.message else None
+    return (
+        "A quote in the file is opened and never closed. Close it in the file." if "EOF inside" in it.message else None
+    )
 
 
 def _reading_call(it: Incident) -> ast.Call | None:
     """The `read_csv` that the failing line's data came from."""
     calls = [call for call in it.everywhere(ast.Call) if name_called(call) in _READERS]
     in_function = len(calls) == 1 and (scope_of(it.statement) or scope_of(calls[0]))
-    return came_through(it, it.node, *_READERS) or (calls[0] if in_function and (it.inside("pandas") or it.inside("sklearn")) else None)
+    return came_through(it, it.node, *_READERS) or (
+        calls[0] if in_function and (it.inside("pandas") or it.inside("sklearn")) else None
+    )
 
 
 @rule("KeyError AttributeError IndexError ValueError TypeError")
 def read_with_wrong_layout(it: Incident) -> str | None:
     label = label_sought(it)
-    symptom = it.said(r"(to float|string dtype|'str'|out.of.bounds|0 feature|at least one array|Length mismatch|no numeric data)")
+    symptom = it.said(
+        r"(to float|string dtype|'str'|out.of.bounds|0 feature|at least one array|Length mismatch|no numeric data)"
+    )
     call = _reading_call(it) if isinstance(label, str) or symptom else None
     layout = sniff(text_read_by(it, call)) if call else None
     if call and layout:
         names = [name.lower() for name in layout.header]
-        if (symptom or layout.headless or label.lower() in names or nearest(label, names)) and (advice := _misreading(it, call, layout)):
+        if (symptom or layout.headless or label.lower() in names or nearest(label, names)) and (
+            advice := _misreading(it, call, layout)
+        ):
             return advice
-        if layout.headless and "KeyError" in it.kinds and not any(word.arg in ("header", "names") for word in call.keywords):
-            return f"The file has no header row, so its first row of data became the column names. Add `header=None, names=[...]` to `read_csv` on line {call.lineno}."
+        if (
+            layout.headless
+            and "KeyError" in it.kinds
+            and not any(word.arg in ("header", "names") for word in call.keywords)
+        ):
+            return (
+                "The file has no header row, so its first row of data became the column names. "
+                f"Add `header=None, names=[...]` to `read_csv` on line {call.lineno}."
+            )
     frame = table(it).value
     for name in frame.columns if isinstance(label, str) and is_a(frame, "DataFrame") else []:
         for separator in ";\t|,":
             if separator in str(name) and label in str(name).split(separator):
-                return f"The names were read as one column, `{literal(name)}`, because the separator is {SEPARATORS[separator]}. Add `sep={separator_code(separator)}` to `read_csv`."
+                return (
+                    f"The names were read as one column, `{literal(name)}`, because the separator is "
+                    f"{SEPARATORS[separator]}. Add `sep={separator_code(separator)}` to `read_csv`."
+                )
     return None
 
 
@@ -142,7 +185,12 @@ def numpy_reads_csv(it: Incident) -> str | None:
     layout = sniff(text_read_by(it, it.call)) if it.call and it.called == "loadtxt" else None
     if not layout:
         return None
-    fixes = [f"delimiter={separator_code(layout.separator)}"] * (layout.separator not in " \t" and "delimiter" not in it.keywords)
+    fixes = [f"delimiter={separator_code(layout.separator)}"] * (
+        layout.separator not in " \t" and "delimiter" not in it.keywords
+    )
     fixes += [f"skiprows={layout.title_lines + 1}"] * (not layout.headless and "skiprows" not in it.keywords)
     advice = f"Add `{', '.join(fixes)}`" if fixes else "Pick the numeric columns with `usecols`"
-    return f"`loadtxt` expects only numbers, with spaces between them and no header. {advice}, or use `pd.read_csv`, which also reads text."
+    return (
+        "`loadtxt` expects only numbers, with spaces between them and no header. "
+        f"{advice}, or use `pd.read_csv`, which also reads text."
+    )

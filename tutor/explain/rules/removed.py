@@ -183,5 +183,7 @@ def axis_by_position(it: Incident) -> str | None:
 def on_its_way_out(it: Incident) -> str | None:
     start = "Your code still works, but it uses something deprecated, which a later version will remove or change."
     if it.message.startswith("'penalty' was deprecated"):
-        return f"{start} Leave `penalty` out: L2 is the default, `l1_ratio=1` gives L1, and `C=np.inf` gives no penalty."
+        return (
+            f"{start} Leave `penalty` out: L2 is the default, `l1_ratio=1` gives L1, and `C=np.inf` gives no penalty."
+        )
     return f"{start} The message says what to write instead."

@@ -3,12 +3,11 @@
 import ast
 from typing import Any
 
-from tutor.explain.history import came_through, lineage
 from tutor.explain.incident import Incident
 from tutor.explain.lookups import accessor, label_sought, table
 from tutor.explain.rule import rule
-from tutor.explain.thing import Thing, ancestors, is_called, name_called
-from tutor.explain.values import flat_items, is_a, is_pandas, literal, literals, nearest
+from tutor.explain.thing import Thing, ancestors, name_called
+from tutor.explain.values import flat_items, is_a, is_pandas, literal, literals
 from tutor.text import count
 
 
@@ -29,7 +28,10 @@ def _frame(it: Incident) -> Thing:
 def columns_need_a_list(it: Incident) -> str | None:
     key = it.index.value
     if _frame(it) and not accessor(it) and isinstance(key, tuple) and all(isinstance(name, str) for name in key):
-        return f"Several columns go in a list, so they need double square brackets: `{it.owner.code}[[{', '.join(map(literal, key))}]]`."
+        return (
+            "Several columns go in a list, so they need double square brackets: "
+            f"`{it.owner.code}[[{', '.join(map(literal, key))}]]`."
+        )
     return None
 
 
@@ -42,14 +44,25 @@ def table_indexed_by_position(it: Incident) -> str | None:
         return None
     if not accessor(it) and _is_position(key):
         return (
-            f"{frame} is a DataFrame, so plain square brackets look for a column by name. To pick by position, as with a NumPy array, "
-            f"write `{frame.atom}.iloc[{it.index.code}]`, or convert it with `.to_numpy()`."
+            f"{frame} is a DataFrame, so plain square brackets look for a column by name. To pick by position, as "
+            f"with a NumPy array, write `{frame.atom}.iloc[{it.index.code}]`, or convert it with `.to_numpy()`."
         )
     if isinstance(key, tuple) and not accessor(it):
         array = f"{frame.atom}.to_numpy()" if _is_position(key[-1]) else f"{frame.atom}.loc"
-        return f"{frame} is a DataFrame, and plain square brackets do not take rows and columns together. Write `{array}[{it.index.code}]`."
-    if isinstance(key, tuple) and _is_position(key[-1]) and key[-1] != slice(None) and frame.value.columns.dtype.kind not in "iu":
-        return f"`.loc` picks by label, and the columns of {frame} have names. To pick by position, write `{frame.atom}.iloc[{it.index.code}]`."
+        return (
+            f"{frame} is a DataFrame, and plain square brackets do not take rows and columns together. "
+            f"Write `{array}[{it.index.code}]`."
+        )
+    if (
+        isinstance(key, tuple)
+        and _is_position(key[-1])
+        and key[-1] != slice(None)
+        and frame.value.columns.dtype.kind not in "iu"
+    ):
+        return (
+            f"`.loc` picks by label, and the columns of {frame} have names. "
+            f"To pick by position, write `{frame.atom}.iloc[{it.index.code}]`."
+        )
     return None
 
 
@@ -58,13 +71,27 @@ def column_sought_among_rows(it: Incident) -> str | None:
     frame, label = _frame(it), label_sought(it)
     if frame and isinstance(label, str) and label in frame.value.columns:
         if it.called == "drop":
-            return f"`drop` looks among the rows unless told otherwise, and `{literal(label)}` is a column. Write `drop(columns={it.arg(0, 'labels').code})`, or add `axis=1`."
+            return (
+                f"`drop` looks among the rows unless told otherwise, and `{literal(label)}` is a column. "
+                f"Write `drop(columns={it.arg(0, 'labels').code})`, or add `axis=1`."
+            )
         if accessor(it):
-            return f"`.{accessor(it)}` takes rows first, and `{literal(label)}` is a column. Write `{frame.atom}[{it.index.code}]`, or `{frame.atom}.loc[:, {it.index.code}]`."
+            return (
+                f"`.{accessor(it)}` takes rows first, and `{literal(label)}` is a column. "
+                f"Write `{frame.atom}[{it.index.code}]`, or `{frame.atom}.loc[:, {it.index.code}]`."
+            )
     if is_a(it.owner.value, "Series") and len(it.own) > 1:
         for call in it.everywhere(ast.Call):
-            if name_called(call) == "apply" and call.lineno == it.own[-2].line and not call.keywords and it.owner.value.name is not None:
-                return f"`apply` hands over one column at a time, so {it.owner} is the column `{literal(it.owner.value.name)}`, not a row. Add `axis=1` to go row by row."
+            if (
+                name_called(call) == "apply"
+                and call.lineno == it.own[-2].line
+                and not call.keywords
+                and it.owner.value.name is not None
+            ):
+                return (
+                    f"`apply` hands over one column at a time, so {it.owner} is the column "
+                    f"`{literal(it.owner.value.name)}`, not a row. Add `axis=1` to go row by row."
+                )
     return None
 
 
@@ -72,9 +99,19 @@ def column_sought_among_rows(it: Incident) -> str | None:
 def column_of_a_series(it: Incident) -> str | None:
     series, label = table(it), label_sought(it)
     if is_a(series.value, "Series") and isinstance(label, str) and label in series.value.index.names:
-        return f"`{literal(label)}` has become the index of {series}, as it does after `groupby`. Read it with `.index`, or make it a column again with `.reset_index()`."
-    if is_a(series.value, "Series") and isinstance(label, str) and (label == series.value.name or series.value.index.dtype.kind in "iu"):
-        return f"{series} is already a single column (a Series), so it has no column `{literal(label)}` inside it. Use {series} as it is, or pick from the DataFrame."
+        return (
+            f"`{literal(label)}` has become the index of {series}, as it does after `groupby`. "
+            "Read it with `.index`, or make it a column again with `.reset_index()`."
+        )
+    if (
+        is_a(series.value, "Series")
+        and isinstance(label, str)
+        and (label == series.value.name or series.value.index.dtype.kind in "iu")
+    ):
+        return (
+            f"{series} is already a single column (a Series), so it has no column `{literal(label)}` inside it. "
+            f"Use {series} as it is, or pick from the DataFrame."
+        )
     return None
 
 
@@ -89,76 +126,44 @@ def row_label_missing(it: Incident) -> str | None:
     if missing is None:
         return None
     if missing >= len(labels):
-        return f"{rows} has {count(len(labels), 'row')}, and none has the label {missing}. Positions run from 0 to {len(labels) - 1}, and `.iloc[-1]` is the last row."
-    why = " Rows keep their old labels after filtering, shuffling or splitting." * (missing >= 0 and labels.dtype.kind in "iu")
-    return (
-        f"This looks for the index label {missing}, not the position, and the labels of {rows} are {literals(labels[:20])}.{why} "
-        f"To pick by position, write `{rows.atom}.iloc[{it.code(it.index.node.elts[0]) if isinstance(it.index.node, ast.Tuple) else it.index.code}]`."
+        return (
+            f"{rows} has {count(len(labels), 'row')}, and none has the label {missing}. "
+            f"Positions run from 0 to {len(labels) - 1}, and `.iloc[-1]` is the last row."
+        )
+    position = it.code(it.index.node.elts[0]) if isinstance(it.index.node, ast.Tuple) else it.index.code
+    why = " Rows keep their old labels after filtering, shuffling or splitting." * (
+        missing >= 0 and labels.dtype.kind in "iu"
     )
-
-
-def _where_it_went(it: Incident, frame: Thing, label: str) -> str | None:
-    """How a column that once existed left the table."""
-    if label in frame.value.index.names:
-        return "It has become the index. Read it with `.index`, or bring it back with `.reset_index()`."
-    dummies = [name for name in frame.value.columns if str(name).startswith(f"{label}_")]
-    if dummies and came_through(it, frame.node, "get_dummies"):
-        return f"`get_dummies` replaced it with {literals(dummies)}."
-    earlier = [call for call in it.everywhere(ast.Call) if call.lineno < (it.line or 0)]
-    for call in earlier:
-        texts = [node.value for node in ast.walk(call) if isinstance(node, ast.Constant)]
-        if label not in texts or not isinstance(call.func, ast.Attribute) or call.func.attr not in ("drop", "pop", "rename", "assign"):
-            continue
-        same = it.code(call.func.value) == frame.code
-        in_place = same and (call.func.attr == "pop" or any(word.arg == "inplace" for word in call.keywords))
-        if in_place or call in lineage(it, frame.node):
-            if call.func.attr == "rename" and not any(word.arg in ("columns", "axis") for word in call.keywords):
-                return f"`rename` on line {call.lineno} renames rows unless it is given `columns=`."
-            return f"It was already {'renamed' if call.func.attr == 'rename' else 'dropped'} on line {call.lineno}. Take it from the table before that."
-        if same and isinstance(next(ancestors(call)), ast.Expr):
-            return f"`{call.func.attr}` on line {call.lineno} returns a new table, which was not kept. Assign it: `{frame.code} = {frame.code}.{call.func.attr}(...)`."
-    return None
+    return (
+        f"This looks for the index label {missing}, not the position, and the labels of {rows} are "
+        f"{literals(labels[:20])}.{why} To pick by position, write "
+        f"`{rows.atom}.iloc[{position}]`."
+    )
 
 
 @rule("KeyError", "None of")
 def values_used_as_names(it: Incident) -> str | None:
     if _frame(it) and is_a(it.index.value, "Series") and it.index.value.name in _frame(it).value.columns:
-        return f"The values of {it.index} are being looked up as column names. To filter rows, make it a comparison: `{it.owner.code}[{it.index.code} == ...]`."
+        return (
+            f"The values of {it.index} are being looked up as column names. "
+            f"To filter rows, make it a comparison: `{it.owner.code}[{it.index.code} == ...]`."
+        )
     return None
 
 
-@rule("KeyError AttributeError ValueError")
-def column_name(it: Incident) -> str | None:
-    frame, label = table(it), label_sought(it)
-    if not frame or not isinstance(label, str):
-        return None
-    by_row = is_a(frame.value, "Series") or (accessor(it) and label in flat_items([it.index.value[0] if isinstance(it.index.value, tuple) else it.index.value]))
-    names = list(frame.value.index if by_row else frame.value.columns)
-    if label in names:
-        return None
-    start = f"{frame} has no {'label' if by_row else 'column'} named `{literal(label)}`."
-    for name in (name for name in names if isinstance(name, str)):
-        if name.strip() == label.strip():
-            fix = f"Remove the spaces from all names with `{frame.code}.columns = {frame.code}.columns.str.strip()`." if name != name.strip() else "Remove the space."
-            return f"{start} It is called `{literal(name)}`: the difference is an extra space. {fix}"
-        if name.strip().lower() == label.lower():
-            return f"{start} It is called `{literal(name)}`: names are case-sensitive, so capital letters matter."
-    if not by_row and (went := _where_it_went(it, frame, label)):
-        return f"{start} {went}"
-    if close := nearest(label, names):
-        return f"{start} Did you mean `{literal(close)}`? Check the spelling."
-    if it.attribute and (nearest(label, dir(type(frame.value)), 0.76) or is_called(it.node) or by_row):
-        return None
-    if "," in label and all(part.strip() in names for part in label.split(",")):
-        return f"{start} Give each name its own quotes, in a list: `{literal([part.strip() for part in label.split(',')])}`."
-    return f"{start} Its {'labels' if by_row else 'columns'} are {literals(names)}." if names else f"{start} It is empty."
-
-
-@rule("ValueError IndexError TypeError", "Location based|numeric indexers|non-integer key|positional indexing|iLocation based")
+@rule(
+    "ValueError IndexError TypeError",
+    "Location based|numeric indexers|non-integer key|positional indexing|iLocation based",
+)
 def name_in_iloc(it: Incident) -> str | None:
     key = it.index.value
-    if accessor(it) == "iloc" and not any(isinstance(part, float) for part in (getattr(key, "stop", key), getattr(key, "start", key))):
-        return f"`.iloc` takes positions, which are whole numbers. For names and conditions, use `.loc`: `{table(it).atom}.loc[{it.index.code}]`."
+    if accessor(it) == "iloc" and not any(
+        isinstance(part, float) for part in (getattr(key, "stop", key), getattr(key, "start", key))
+    ):
+        return (
+            "`.iloc` takes positions, which are whole numbers. For names and conditions, use `.loc`: "
+            f"`{table(it).atom}.loc[{it.index.code}]`."
+        )
     return None
 
 
@@ -172,11 +177,17 @@ def position_past_the_table(it: Incident) -> str | None:
         if not size:
             return f"{frame} is empty: it has no {noun}s. Check the filter that made it."
         if _is_position(part) and not isinstance(part, slice) and not -size <= flat_items(part).max() < size:
-            return f"{frame} has {count(size, noun)}. Counting starts at 0, so the last position is {size - 1}, and there is no {noun} {flat_items(part).max()}."
+            return (
+                f"{frame} has {count(size, noun)}. Counting starts at 0, so the last position is {size - 1}, and "
+                f"there is no {noun} {flat_items(part).max()}."
+            )
     return None
 
 
-@rule("IndexingError ValueError AttributeError KeyError TypeError", "Too many indexers|No axis named|'columns'|Multi-dim|key of type tuple|'by'|'iterrows'")
+@rule(
+    "IndexingError ValueError AttributeError KeyError TypeError",
+    "Too many indexers|No axis named|'columns'|Multi-dim|key of type tuple|'by'|'iterrows'",
+)
 def series_has_no_columns(it: Incident) -> str | None:
     series = table(it)
     if not is_a(series.value, "Series"):
@@ -195,17 +206,27 @@ def loop_over_table(it: Incident) -> str | None:
         if it.code(loop.target) != it.owner.code:
             continue
         if is_pandas(looped.value) and isinstance(it.owner.value, str):
-            return f"A loop over a DataFrame gives its column names, so {it.owner.fact}. For rows, write `for _, {it.owner.code} in {looped.atom}.iterrows():`."
+            return (
+                f"A loop over a DataFrame gives its column names, so {it.owner.fact}. "
+                f"For rows, write `for _, {it.owner.code} in {looped.atom}.iterrows():`."
+            )
         if name_called(loop.iter) == "iterrows":
-            return f"`iterrows` gives pairs of an index and a row. Unpack them: `for _, {it.owner.code} in {looped.code}:`."
+            return (
+                "`iterrows` gives pairs of an index and a row. Unpack them: "
+                f"`for _, {it.owner.code} in {looped.code}:`."
+            )
     return None
 
 
 @rule("ValueError IndexingError", "identically-labeled|Unalignable")
 def labels_do_not_line_up(it: Incident) -> str | None:
     if it.index:
-        return f"pandas matches a condition to rows by their index labels, and `{it.index.code}` has other labels than {it.owner}. Build it from the same table."
+        return (
+            f"pandas matches a condition to rows by their index labels, and `{it.index.code}` has other labels than "
+            f"{it.owner}. Build it from the same table."
+        )
     return (
-        "pandas compares rows by their index labels, and the two sides have different labels or a different order, as happens after a split "
-        "or a filter. To compare by position, use `.to_numpy()` on one side, or `.reset_index(drop=True)` on both."
+        "pandas compares rows by their index labels, and the two sides have different labels or a different order, "
+        "as happens after a split or a filter. To compare by position, use `.to_numpy()` on one side, or "
+        "`.reset_index(drop=True)` on both."
     )

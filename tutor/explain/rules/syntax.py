@@ -1,15 +1,12 @@
-"""Code that Python cannot read: pasted text, indentation, brackets, and habits from other languages."""
+"""Code that Python cannot read: indentation, brackets, and habits from other languages."""
 
 import keyword
 import re
-import unicodedata
 
 from tutor.explain.incident import Incident
 from tutor.explain.rule import rule
 
 _CLOSERS = {"(": ")", "[": "]", "{": "}"}
-_LOOKALIKES = {"−": "-", "–": "-", "—": "-", "×": "*", "·": "*", "÷": "/", "≤": "<=", "≥": ">=", "≠": "!="}
-_LOOKALIKES |= {"²": "** 2", "³": "** 3", "√": "np.sqrt(...)", "…": "..."}
 _FOREIGN = {
     r"&&": "Python writes `and` in place of `&&`, or a single `&` between arrays and columns.",
     r"\|\|": "Python writes `or` in place of `||`, or a single `|` between arrays and columns.",
@@ -26,74 +23,8 @@ _FOREIGN = {
 }
 
 
-def _line(it: Incident) -> str:
-    return it.lines[it.line - 1] if it.line and it.line <= len(it.lines) else ""
-
-
-def _bare(it: Incident) -> str:
-    """The failing line with its strings emptied and its comment cut off."""
-    return re.sub(r"\"[^\"]*\"|'[^']*'", '""', _line(it)).partition("#")[0].rstrip()
-
-
 def _indent(line: str) -> int:
     return len(line) - len(line.lstrip())
-
-
-@rule("SyntaxError NameError")
-def pasted_prompt(it: Incident) -> str | None:
-    if found := re.match(r"\s*(>>>|\.\.\.(?= +\w)|(?:In|Out) ?\[\d*\]:)", _line(it)):
-        return (
-            f"`{found[1]}` is an interactive prompt that was copied along with the example. It is not part of the code. "
-            "Delete the prompts, and any lines of output between them."
-        )
-    return None
-
-
-@rule("SyntaxError")
-def shell_command(it: Incident) -> str | None:
-    if re.match(r"\s*(![a-z]+|\$ \w|%?(pip3?|conda) install\b|python3? [-\w])", _line(it)):
-        return (
-            "This line is a shell command, for a terminal or a Jupyter notebook, and is not Python. Delete it. "
-            "NumPy, pandas, scikit-learn and matplotlib are already installed."
-        )
-    return None
-
-
-@rule("SyntaxError")
-def notebook_magic(it: Incident) -> str | None:
-    if found := re.match(r"\s*(%%?[a-z_]+)", _line(it)):
-        return f"`{found[1]}` is a magic command, which works only in a Jupyter notebook. A script does without: delete it."
-    if re.fullmatch(r"\s*[\w.]+\?\??", _bare(it)):
-        return f"A question mark asks for help only in a Jupyter notebook. Write `help({_bare(it).strip(' ?')})`."
-    return None
-
-
-@rule("SyntaxError")
-def code_fence(it: Incident) -> str | None:
-    if _line(it).lstrip().startswith("```"):
-        return "The three backticks mark where code starts and ends in Markdown, and were copied with it. Delete those lines."
-    return None
-
-
-@rule("SyntaxError", "invalid character '[“”‘’„´]'|unterminated string")
-def curly_quotes(it: Incident) -> str | None:
-    if re.search("[“”‘’„´]", _line(it)):
-        return (
-            "This line has curly quotes, which come from copying out of a web page or a word processor. "
-            "Python reads only straight quotes: retype each one as `\"` or `'`."
-        )
-    return None
-
-
-@rule("SyntaxError", r"invalid (non-printable )?character")
-def lookalike_character(it: Incident) -> str | None:
-    character = chr(int(it.said(r"U\+(\w+)"), 16))
-    name = unicodedata.name(character, "control character").lower()
-    if "non-printable" in it.message:
-        return f"This line has an invisible character ({name}), probably from copying and pasting. Retype the line."
-    plain = _LOOKALIKES.get(character, unicodedata.normalize("NFKC", character))
-    fix = f"Retype it as the plain `{plain}` of the keyboard." if plain.isascii() else "Delete it, or put it in quotes."
-    return f"`{character}` ({name}) is a typeset symbol, probably pasted in, that Python does not read. {fix}"
 
 
 @rule("IndentationError", "expected an indented block")
@@ -101,14 +32,16 @@ def block_not_indented(it: Incident) -> str | None:
     word, opened = it.said(r"after '(\w+)'"), it.said(r"on line (\d+)")
     block = f"`{word}` {'loop' if word in ('for', 'while') else 'block'}" if word else it.said(r"after (\w+)")
     return (
-        f"The lines inside the {block} that starts on line {opened} must be indented: move them four spaces to the right. "
-        "If it has no body yet, write `pass` there."
+        f"The lines inside the {block} that starts on line {opened} must be indented: move them four spaces to the "
+        "right. If it has no body yet, write `pass` there."
     )
 
 
 @rule("TabError")
 def tabs_and_spaces(it: Incident) -> str | None:
-    return "This block mixes tabs and spaces, which can look the same. Indent every line with spaces, four for each level."
+    return (
+        "This block mixes tabs and spaces, which can look the same. Indent every line with spaces, four for each level."
+    )
 
 
 @rule("IndentationError", "unexpected indent")
@@ -123,7 +56,7 @@ def stray_indent(it: Incident) -> str | None:
 def uneven_indent(it: Incident) -> str | None:
     above = [line for line in it.lines[: (it.line or 1) - 1] if line.strip()][-1]
     return (
-        f"This line is indented by {_indent(_line(it))} spaces and the one above by {_indent(above)}, so it lines up "
+        f"This line is indented by {_indent(it.text)} spaces and the one above by {_indent(above)}, so it lines up "
         "with no block. Give the lines of one block the same indentation, four spaces for each level."
     )
 
@@ -131,26 +64,38 @@ def uneven_indent(it: Incident) -> str | None:
 @rule("SyntaxError", "was never closed")
 def bracket_left_open(it: Incident) -> str | None:
     opener = it.said("'(.)'")
-    return f"A `{opener}` on this line is missing its closing bracket. Count the parentheses and brackets, and add the `{_CLOSERS[opener]}`."
+    return (
+        f"A `{opener}` on this line is missing its closing bracket. Count the parentheses and brackets, and add the "
+        f"`{_CLOSERS[opener]}`."
+    )
 
 
 @rule("SyntaxError", "^unmatched")
 def bracket_without_opener(it: Incident) -> str | None:
     closer = it.said("'(.)'")
-    return f"This line has one closing bracket `{closer}` too many. Remove the extra one, or add the opening one that is missing."
+    return (
+        f"This line has one closing bracket `{closer}` too many. Remove the extra one, or add the opening one that is "
+        "missing."
+    )
 
 
 @rule("SyntaxError", "does not match opening")
 def brackets_crossed(it: Incident) -> str | None:
     closer, opener = re.findall("'(.)'", it.message)
-    return f"A `{opener}` is still open when `{closer}` arrives. Brackets close in pairs, innermost first: a `{_CLOSERS[opener]}` is missing."
+    return (
+        f"A `{opener}` is still open when `{closer}` arrives. Brackets close in pairs, innermost first: a "
+        f"`{_CLOSERS[opener]}` is missing."
+    )
 
 
 @rule("SyntaxError", "unterminated")
 def quote_left_open(it: Incident) -> str | None:
-    if re.search(r"'[^'\"]*\w'\w", _line(it)):
+    if re.search(r"'[^'\"]*\w'\w", it.text):
         return "An apostrophe ends the text early, since it is also a quote mark. Put double quotes around the text."
-    return "Text that starts on this line is missing its closing quote. End it with the same quote mark that it starts with."
+    return (
+        "Text that starts on this line is missing its closing quote. "
+        "End it with the same quote mark that it starts with."
+    )
 
 
 @rule("SyntaxError", "unicodeescape")
@@ -163,68 +108,76 @@ def backslash_in_path(it: Incident) -> str | None:
 
 @rule("SyntaxError")
 def else_if(it: Incident) -> str | None:
-    if re.match(r"\s*(else ?if\b|elsif\b|else +[^:]+:$)", _bare(it)):
+    if re.match(r"\s*(else ?if\b|elsif\b|else +[^:]+:$)", it.bare_text):
         return "`else` takes no condition. To test another one, write `elif`."
     return None
 
 
 @rule("SyntaxError")
 def foreign_operator(it: Incident) -> str | None:
-    return next((advice for pattern, advice in _FOREIGN.items() if re.search(pattern, _bare(it))), None)
+    return next((advice for pattern, advice in _FOREIGN.items() if re.search(pattern, it.bare_text)), None)
 
 
 @rule("SyntaxError")
 def keyword_as_name(it: Incident) -> str | None:
-    used = re.findall(r"(?:^\s*|[(,] ?|\.)(\w+)(?= *=[^=]| *[,)])|\.(\w+)|[-+*/] *(lambda)\b[^:]*$", _bare(it))
+    used = re.findall(r"(?:^\s*|[(,] ?|\.)(\w+)(?= *=[^=]| *[,)])|\.(\w+)|[-+*/] *(lambda)\b[^:]*$", it.bare_text)
     reserved = set(keyword.kwlist) - {"True", "False", "None"}
     word = next((word for groups in used for word in groups if word in reserved), None)
-    if word and f".{word}" in _bare(it):
+    if word and f".{word}" in it.bare_text:
         return f'`{word}` is a reserved word in Python, so it cannot follow a dot. For a column, write `["{word}"]`.'
     return word and f"`{word}` is a reserved keyword in Python, so it cannot be a name. Rename it, say to `{word}_`."
 
 
 @rule("SyntaxError")
 def missing_colon(it: Incident) -> str | None:
-    found = re.match(r"\s*(if|elif|else|for|while|def|class|with|try|except)\b", _bare(it))
-    if found and not _bare(it).endswith(":") and re.match(r"expected ':'|invalid syntax$", it.message):
+    found = re.match(r"\s*(if|elif|else|for|while|def|class|with|try|except)\b", it.bare_text)
+    if found and not it.bare_text.endswith(":") and re.match(r"expected ':'|invalid syntax$", it.message):
         return f"A line that starts with `{found[1]}` must end with a colon. Add `:` at the end."
     return None
 
 
 @rule("SyntaxError", "cannot assign|cannot contain assignment")
 def assignment_to_expression(it: Incident) -> str | None:
-    if found := re.match(r"\s*([A-Za-z_]\w*(?:-\w+)+) *=[^=]", _bare(it)):
+    if found := re.match(r"\s*([A-Za-z_]\w*(?:-\w+)+) *=[^=]", it.bare_text):
         return f"A hyphen in a name is read as a minus sign. Use an underscore: `{found[1].replace('-', '_')}`."
-    if found := re.match(r"\s*([\w.]+)\((.+)\) *=[^=]", _line(it)):
-        return f"Round brackets call a function, and a call cannot be assigned to. Use square brackets: `{found[1]}[{found[2]}] = ...`."
-    left = _bare(it).partition("=")[0]
-    if left.count("(") + left.count("[") == left.count(")") + left.count("]") and not re.match(r"\s*(if|elif|while)\b", left):
-        return "The name that receives a value goes on the left of `=`, and the calculation on the right. To compare, use `==`."
+    if found := re.match(r"\s*([\w.]+)\((.+)\) *=[^=]", it.text):
+        return (
+            "Round brackets call a function, and a call cannot be assigned to. "
+            f"Use square brackets: `{found[1]}[{found[2]}] = ...`."
+        )
+    left = it.bare_text.partition("=")[0]
+    if left.count("(") + left.count("[") == left.count(")") + left.count("]") and not re.match(
+        r"\s*(if|elif|while)\b", left
+    ):
+        return (
+            "The name that receives a value goes on the left of `=`, and the calculation on the right. "
+            "To compare, use `==`."
+        )
     return None
 
 
 @rule("SyntaxError", "'=='|^invalid syntax$")
 def equals_in_condition(it: Incident) -> str | None:
-    if "'=='" in it.message or re.match(r"\s*(if|elif|while) [^(]*[^=<>!]=[^=]", _bare(it)):
+    if "'=='" in it.message or re.match(r"\s*(if|elif|while) [^(]*[^=<>!]=[^=]", it.bare_text):
         return "A single `=` stores a value. To compare two values, write a double equals sign, `==`."
     return None
 
 
 @rule("SyntaxError", "Missing parentheses in call")
 def print_without_parentheses(it: Incident) -> str | None:
-    shown = _line(it).partition("print")[2].strip()
+    shown = it.text.partition("print")[2].strip()
     return f"`print` without parentheses is from the old Python 2. It is now a function: write `print({shown})`."
 
 
 @rule("SyntaxError", r"invalid \w+ literal")
 def name_starts_with_digit(it: Incident) -> str | None:
-    found = re.match(r"\s*(\d+[A-Za-z_]\w*) *=", _bare(it))
+    found = re.match(r"\s*(\d+[A-Za-z_]\w*) *=", it.bare_text)
     return found and f"A name cannot start with a digit, as `{found[1]}` does. Rename it to start with a letter."
 
 
 @rule("SyntaxError", r"invalid \w+ literal")
 def missing_times(it: Incident) -> str | None:
-    found = re.search(r"\b(\d[\d.]*)([A-Za-z_]\w*)", _bare(it))
+    found = re.search(r"\b(\d[\d.]*)([A-Za-z_]\w*)", it.bare_text)
     return found and f"Python does not multiply things written side by side. Write `{found[1]} * {found[2]}`."
 
 
@@ -238,20 +191,20 @@ def missing_comma(it: Incident) -> str | None:
 
 @rule("SyntaxError")
 def import_backwards(it: Incident) -> str | None:
-    found = re.match(r"\s*import (.+) from ([\w.]+)", _bare(it))
+    found = re.match(r"\s*import (.+) from ([\w.]+)", it.bare_text)
     return found and f"The words go in the other order, with the module first: `from {found[2]} import {found[1]}`."
 
 
 @rule("SyntaxError")
 def hyphenated_import(it: Incident) -> str | None:
-    if re.match(r"\s*(import|from) scikit-learn", _bare(it)):
+    if re.match(r"\s*(import|from) scikit-learn", it.bare_text):
         return "The package is installed as scikit-learn, but its name in code is `sklearn`."
     return None
 
 
 @rule("SyntaxError")
 def space_in_name(it: Incident) -> str | None:
-    found = re.match(r"\s*([A-Za-z_]\w*(?: \w+)+) *=[^=]", _bare(it))
+    found = re.match(r"\s*([A-Za-z_]\w*(?: \w+)+) *=[^=]", it.bare_text)
     if found and not any(map(keyword.iskeyword, found[1].split())):
         return f"A name cannot contain a space. Join the words with an underscore: `{found[1].replace(' ', '_')}`."
     return None
@@ -259,20 +212,28 @@ def space_in_name(it: Incident) -> str | None:
 
 @rule("SyntaxError", "positional argument follows|default (argument )?follows|follows (default|parameter)")
 def positional_after_keyword(it: Incident) -> str | None:
-    return "Plain arguments must come before those written as `name=value`. Move the named ones to the end, or name them all."
+    return (
+        "Plain arguments must come before those written as `name=value`. "
+        "Move the named ones to the end, or name them all."
+    )
 
 
 @rule("SyntaxError", "outside (function|loop)|not properly in loop")
 def outside_its_block(it: Incident) -> str | None:
     word = it.said(r"'(\w+)'")
     home = "function" if "function" in it.message else "loop"
-    return f"`{word}` works only inside a {home}. Indent this line with spaces, so that it is part of the {home}'s body."
+    return (
+        f"`{word}` works only inside a {home}. Indent this line with spaces, so that it is part of the {home}'s body."
+    )
 
 
 @rule("SyntaxError", "^f-string")
 def inside_f_string(it: Incident) -> str | None:
-    if re.search(r"""f(["'])[^"']*\{[^}]*\1""", _line(it)):
-        return "A quote inside the braces ends this f-string early. Use the other kind of quote inside: single within double, or double within single."
+    if re.search(r"""f(["'])[^"']*\{[^}]*\1""", it.text):
+        return (
+            "A quote inside the braces ends this f-string early. Use the other kind of quote inside: single within "
+            "double, or double within single."
+        )
     return "Each `{` in an f-string needs an expression and then its closing `}`. Check the braces on this line."
 
 
@@ -280,7 +241,7 @@ def inside_f_string(it: Incident) -> str | None:
 def unreadable_line(it: Incident) -> str | None:
     if not it.unparsed:
         return None
-    near = _line(it)[max((it.error.offset or 1) - 1, 0) :].strip()[:20]
+    near = it.text[max((it.error.offset or 1) - 1, 0) :].strip()[:20]
     return (
         f"Python could not read this line{f' from `{near}` on' if near else ' to its end'}, so nothing has run yet. "
         "Look there, and at the end of the line before, for a bracket, quote, comma or value that is missing."

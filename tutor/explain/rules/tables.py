@@ -5,16 +5,10 @@ import ast
 from tutor.explain.incident import Incident
 from tutor.explain.lookups import table
 from tutor.explain.rule import rule
-from tutor.explain.text_columns import numbers_in_disguise, offending_columns, subject
 from tutor.explain.thing import Thing, ancestors, first, is_called
-from tutor.explain.values import first_text, is_a, is_pandas, listing, literal, literals, nearest, shape_of
+from tutor.explain.values import is_a, is_pandas, listing, literal, nearest, shape_of
 from tutor.text import count
 
-_ABOUT_TEXT = (
-    r"to float|string dtype|dtype 'str'|'str'|dtype=str|to numeric|[Uu]nable to parse string|base 10|type str|"
-    r"multiply sequence|no numeric data|concatenate str|dtype->|string and|dtype str|ufunc '\w+' not supported"
-)
-_SUMMARIES = {"corr", "cov", "mean", "median", "std", "var", "sum", "quantile", "skew", "agg"}
 _OF_A_COLUMN = {"unique", "str", "dt", "tolist", "to_list", "name", "between", "argmax", "argmin", "dtype", "cat"}
 
 
@@ -24,7 +18,9 @@ def _assigned(it: Incident) -> Thing:
 
 @rule("AttributeError")
 def table_used_as_array(it: Incident) -> str | None:
-    if it.attribute in ("reshape", "flatten", "ravel") and (is_pandas(it.owner.value) or is_a(it.owner.value, "ExtensionArray")):
+    if it.attribute in ("reshape", "flatten", "ravel") and (
+        is_pandas(it.owner.value) or is_a(it.owner.value, "ExtensionArray")
+    ):
         arguments = ", ".join(it.code(arg) for arg in getattr(next(ancestors(it.node)), "args", []))
         return (
             f"{it.owner} is a pandas {type(it.owner.value).__name__}, and `{it.attribute}` belongs to NumPy arrays. "
@@ -37,96 +33,56 @@ def table_used_as_array(it: Incident) -> str | None:
 def one_column_first(it: Incident) -> str | None:
     if is_a(it.owner.value, "DataFrame") and it.attribute in _OF_A_COLUMN and it.owner.shape[1]:
         example = f"{it.owner.atom}[{literal(it.owner.value.columns[0])}].{it.attribute}{'()' * is_called(it.node)}"
-        return f"`{it.attribute}` works on one column (a Series), but {it.owner.fact}. Pick a column with single brackets first, as in `{example}`."
+        return (
+            f"`{it.attribute}` works on one column (a Series), but {it.owner.fact}. "
+            f"Pick a column with single brackets first, as in `{example}`."
+        )
     return None
-
-
-@rule("AttributeError")
-def text_method_on_column(it: Incident) -> str | None:
-    if is_a(it.owner.value, "Series", "Index") and it.attribute:
-        if hasattr(str, it.attribute) or it.attribute == "contains":
-            return f"{it.owner} is a whole column, not one string. Reach the text methods through `.str`: `{it.owner.atom}.str.{it.attribute}(...)`."
-        if it.attribute in ("year", "month", "day", "hour", "weekday"):
-            return f"{it.owner} is a whole column, not one date. Reach its parts through `.dt`: `pd.to_datetime({it.owner.code}).dt.{it.attribute}`."
-    return None
-
-
-@rule("AttributeError", r"Can only use \.(dt|str) accessor")
-def accessor_on_wrong_type(it: Incident) -> str | None:
-    if it.attribute == "dt":
-        return f"{it.owner} does not hold dates yet, even if its values look like dates. Convert it with `pd.to_datetime({it.owner.code})`."
-    return f"`.str` is for text, and {it.owner} holds numbers already. Leave out this step, or convert with `{it.owner.atom}.astype(str)`."
-
-
-@rule("TypeError ValueError", _ABOUT_TEXT)
-def text_in_arithmetic(it: Incident) -> str | None:
-    if it.inside("sklearn") or it.inside("matplotlib"):
-        return None
-    if it.called == "isnan":
-        return f"`np.isnan` works only on numbers, and {it.arg(0)} holds other things too. Use `pd.isna({it.arg(0).code})`, which works on any column."
-    for thing in [table(it), *it.involved]:
-        for name, column in offending_columns(it, thing.value)[:1] if is_pandas(thing.value) else []:
-            grouped = is_a(it.owner.value, "GroupBy")
-            if grouped and is_a(thing.value, "DataFrame") and it.called in _SUMMARIES:
-                keys = it.owner.value.keys if isinstance(it.owner.value.keys, list) else [it.owner.value.keys]
-                name, column = next(pair for pair in offending_columns(it, thing.value) if pair[0] not in keys)
-            code = thing.atom if is_a(thing.value, "Series") and not grouped else f"{thing.atom}[{literal(name)}]"
-            if disguise := numbers_in_disguise(it, name, column, code):
-                return disguise
-            start = f"{subject(name)} holds text such as `{literal(first_text(column))}`, and this needs numbers."
-            if is_a(thing.value, "Series"):
-                return f"{start} Pick a numeric column. To count categories, use `.value_counts()`; to turn them into numbers, `.map(...)` or `pd.get_dummies`."
-            if it.called in _SUMMARIES - {"agg"} and not it.args:
-                return f"{start} Keep to the numeric columns with `{it.called}(numeric_only=True)`."
-            return f'{start} Keep only the numeric columns, with `{thing.atom}.select_dtypes("number")`.'
-    return None
-
-
-@rule("TypeError", "Invalid comparison|not supported between")
-def column_compared_with_text(it: Incident) -> str | None:
-    column, text = first(it.operands, is_pandas), first(it.operands, lambda value: isinstance(value, str))
-    return f"{column} holds numbers, but {text} is a string. Write the number without quotes." if column and text and first_text(column.value) is None else None
-
-
-@rule("ValueError", "non-finite values|NaN to integer")
-def missing_to_integer(it: Incident) -> str | None:
-    thing = first(it.involved, is_pandas)
-    if not it.inside("pandas"):
-        return "NaN is a float, and an integer cannot stand for it. Make the array hold floats, with `.astype(float)`, or fill the missing values first."
-    return (
-        f"{thing or 'The data'} has missing values (NaN), which an integer cannot hold. Fill them with `fillna(...)` "
-        'or drop them with `dropna()` first, or use `astype("Int64")`, which allows gaps.'
-    )
 
 
 @rule("TypeError", "Invalid value .* for dtype")
 def value_does_not_fit_column(it: Incident) -> str | None:
     dtype = it.said(r"for dtype '?(\w+)")
     if dtype == "str":
-        return "This column holds text, and pandas will not put a number into it. Make a new column, with `.map({...})` for instance, or convert this one first."
+        return (
+            "This column holds text, and pandas will not put a number into it. "
+            "Make a new column, with `.map({...})` for instance, or convert this one first."
+        )
     wider = "object" if isinstance(_assigned(it).value, str) or "float" in dtype else "float"
     kind = "integers" if "int" in dtype else f"values of type {dtype}"
-    return f"This column holds {kind}, and the new value does not fit that type. Convert the column first with `.astype({wider})`, or make a new column."
+    return (
+        f"This column holds {kind}, and the new value does not fit that type. "
+        f"Convert the column first with `.astype({wider})`, or make a new column."
+    )
 
 
-@rule("ValueError", "Length of values|multiple columns to the single|Columns must be same length|mismatched columns|equal len keys")
+@rule(
+    "ValueError",
+    "Length of values|multiple columns to the single|Columns must be same length|mismatched columns|equal len keys",
+)
 def new_column_length(it: Incident) -> str | None:
     frame, given = table(it), _assigned(it)
     if it.called in ("Series", "DataFrame") and it.arg(0, "data").shape:
         data = it.arg(0, "data")
         flatten = f" It is one row: flatten it with `{data.atom}[0]`." * (len(data.shape) == 2 and data.shape[0] == 1)
-        return f"{data} has shape {data.shape}, but the index has {it.said(r'index .([0-9]+)')} labels, and each row needs one.{flatten}"
+        return (
+            f"{data} has shape {data.shape}, but the index has {it.said(r'index .([0-9]+)')} labels, and each row "
+            f"needs one.{flatten}"
+        )
     if not frame or not it.index:
         return None
     if "mismatched" in it.message:
         return f"{frame} has {count(frame.shape[1], 'column')}, so a new row needs exactly that many values."
     if "Length of values" not in it.message:
         has = count(given.shape[1], "column") if len(given.shape) == 2 else "another size"
-        return f"{given} has {has}, which does not match `[{it.index.code}]`. Name one column on the left for each on the right, or join the tables with `pd.concat([...], axis=1)`."
+        return (
+            f"{given} has {has}, which does not match `[{it.index.code}]`. "
+            "Name one column on the left for each on the right, or join the tables with `pd.concat([...], axis=1)`."
+        )
     size = it.said(r"values \((\d+)")
     return (
-        f"{frame} has {count(frame.shape[0], 'row')}, but {given} has {size} values. A new column needs one value for each row, "
-        "so work it out from the same rows, not from a filtered part or a test set."
+        f"{frame} has {count(frame.shape[0], 'row')}, but {given} has {size} values. A new column needs one value for "
+        "each row, so work it out from the same rows, not from a filtered part or a test set."
     )
 
 
@@ -136,7 +92,10 @@ def column_names_count(it: Incident) -> str | None:
     named = it.said(r"(?:new values have |imply \(\d+, |^(?=\d))(\d+)")
     if has == named or it.attribute == "index":
         return "The index has a different length from the data. Give one label for each row."
-    return f"The data has {count(int(has), 'column')}, but you give {count(int(named), 'name')}. Give exactly one name for each column."
+    return (
+        f"The data has {count(int(has), 'column')}, but you give {count(int(named), 'name')}. "
+        "Give exactly one name for each column."
+    )
 
 
 @rule("ValueError", "same length|does not match index length")
@@ -151,7 +110,10 @@ def columns_of_unequal_length(it: Incident) -> str | None:
 
 @rule("ValueError", "using all scalar values")
 def table_of_single_values(it: Incident) -> str | None:
-    return f"Each column needs a list of values, and these are single values. For a table of one row, put the dictionary in a list: `pd.DataFrame([{it.arg(0).code}])`."
+    return (
+        "Each column needs a list of values, and these are single values. "
+        f"For a table of one row, put the dictionary in a list: `pd.DataFrame([{it.arg(0).code}])`."
+    )
 
 
 @rule("AttributeError TypeError KeyError ValueError")
@@ -160,8 +122,9 @@ def bunch_used_as_table(it: Incident) -> str | None:
     if not bunch or not {"data", "target"} <= bunch.value.keys() or (bunch is it.owner and it.call):
         return None
     return (
-        f"{bunch} is a Bunch: a bundle with {literals(bunch.value)} in it, not a table. The features are `{bunch.code}.data` "
-        f"and the target is `{bunch.code}.target`. For a DataFrame, load it with `as_frame=True` and take `.frame`."
+        f"{bunch} is a Bunch, a dictionary-like bundle of the data set's parts, not a table. "
+        f"The features are `{bunch.code}.data` and the target is `{bunch.code}.target`. "
+        "For a DataFrame, load it with `as_frame=True` and take `.frame`."
     )
 
 
@@ -171,78 +134,96 @@ def chained_assignment(it: Incident) -> str | None:
     match it.statement:
         case ast.Expr(ast.Call(ast.Attribute(column, method), args)):
             given = ", ".join(map(it.code, args))
-            return f"{start} Drop `inplace=True` and assign the result: `{it.code(column)} = {it.code(column)}.{method}({given})`."
+            return (
+                f"{start} Drop `inplace=True` and assign the result: "
+                f"`{it.code(column)} = {it.code(column)}.{method}({given})`."
+            )
         case ast.Assign([ast.Subscript(ast.Subscript(frame, a) | ast.Attribute(ast.Subscript(frame, a)), b)], value):
             rows, column = (b, a) if isinstance(it.thing(a).value, str) else (a, b)
-            return f"{start} Pick rows and column in one step: `{it.code(frame).removesuffix('.loc').removesuffix('.iloc')}.loc[{it.code(rows)}, {it.code(column)}] = {it.code(value)}`."
+            return (
+                f"{start} Pick rows and column in one step: "
+                f"`{it.code(frame).removesuffix('.loc').removesuffix('.iloc')}.loc[{it.code(rows)}, "
+                f"{it.code(column)}] = {it.code(value)}`."
+            )
     return f"{start} Pick rows and column in one step, with `.loc[rows, column] = value`."
 
 
 @rule("UserWarning", "created via a new attribute")
 def column_set_with_a_dot(it: Incident) -> str | None:
-    return f'A dot cannot create a column, so none was added. Use square brackets: `{it.owner.code}["{it.attribute}"] = ...`.'
+    return (
+        "A dot cannot create a column, so none was added. Use square brackets: "
+        f'`{it.owner.code}["{it.attribute}"] = ...`.'
+    )
 
 
 @rule("UserWarning", "Boolean Series key will be reindexed")
 def filters_in_a_row(it: Incident) -> str | None:
-    return "The second condition was built from the whole table but is applied to a filtered part. Join the conditions in one filter: `table[(first) & (second)]`."
-
-
-@rule("ValueError", "doesn't match format|Unknown datetime string|does not match format")
-def unreadable_date(it: Incident) -> str | None:
-    text = it.said(r'(?:time data "|parse: )([^",]*)')
-    return f'`{literal(text)}` is not a date in the same format as the others. Give the `format=`, or `dayfirst=True`; `errors="coerce"` turns what cannot be read into a missing value.'
+    return (
+        "The second condition was built from the whole table but is applied to a filtered part. "
+        "Join the conditions in one filter: `table[(first) & (second)]`."
+    )
 
 
 @rule("ValueError", "Bin labels must be one fewer")
 def labels_for_bins(it: Incident) -> str | None:
-    return "`bins` lists the edges, so there is one range fewer than there are edges. Give one label for each range: remove a label, or add an edge."
-
-
-@rule("ValueError", "trying to merge on|No common columns")
-def merge_keys(it: Incident) -> str | None:
-    if "No common" in it.message:
-        return "The two tables share no column name. Name the key of each with `left_on=` and `right_on=`."
-    return "The key column holds numbers in one table and text in the other, so no rows can match. Give both the same type, with `astype(int)` or `astype(str)`."
+    return (
+        "`bins` lists the edges, so there is one range fewer than there are edges. "
+        "Give one label for each range: remove a label, or add an edge."
+    )
 
 
 @rule("ValueError", "Cannot mask with non-boolean")
 def condition_with_gaps(it: Incident) -> str | None:
-    return "The condition is neither True nor False where the column has missing values. Add `na=False` to the `.str` method, or use `.fillna(False)`."
+    return (
+        "The condition is neither True nor False where the column has missing values. "
+        "Add `na=False` to the `.str` method, or use `.fillna(False)`."
+    )
 
 
 @rule("TypeError ValueError")
 def several_columns_need_a_list(it: Incident) -> str | None:
     names = [arg.value for arg in it.args]
-    if is_a(it.owner.value, "DataFrame") and len(names) > 1 and all(isinstance(name, str) and name in it.owner.value.columns for name in names):
+    if (
+        is_a(it.owner.value, "DataFrame")
+        and len(names) > 1
+        and all(isinstance(name, str) and name in it.owner.value.columns for name in names)
+    ):
         return f"`{it.called}` takes several columns as one list, in square brackets: `{it.called}({literal(names)})`."
     return None
 
 
 @rule("ValueError", "duplicate labels")
 def repeated_row_labels(it: Incident) -> str | None:
-    return "Some rows share an index label, as they do after `pd.concat`, so pandas cannot line the rows up. Number them afresh with `ignore_index=True` or `.reset_index(drop=True)`."
+    return (
+        "Some rows share an index label, as they do after `pd.concat`, so pandas cannot line the rows up. "
+        "Renumber them with `ignore_index=True` or `.reset_index(drop=True)`."
+    )
 
 
 @rule("TypeError AttributeError", "GroupBy' object|GroupBy'")
 def groups_not_summarized(it: Incident) -> str | None:
     groups = first(it.involved, lambda value: is_a(value, "GroupBy"))
     if groups and not (it.attribute and nearest(it.attribute, dir(groups.value))):
-        return f"{groups} only sorts the rows into groups and is not a table yet. Summarize it first, with `.mean()`, `.sum()` or `.size()`."
+        return (
+            f"{groups} only sorts the rows into groups and is not a table yet. "
+            "Summarize it first, with `.mean()`, `.sum()` or `.size()`."
+        )
     return None
 
 
 @rule("TypeError", "cannot concatenate object of type|first argument must be an iterable")
 def concat_takes_tables(it: Incident) -> str | None:
-    return "`pd.concat` takes a list of DataFrames or Series. Wrap an array or a dictionary in `pd.DataFrame(...)` first, and put the parts in square brackets."
-
-
-@rule("TypeError", "Categorical")
-def fixed_categories(it: Incident) -> str | None:
-    return 'This column is categorical: it holds one of a fixed set of labels, not numbers or free text. Convert it first, with `.astype(str)`, or take its numbers with `.cat.codes`.'
+    return (
+        "`pd.concat` takes a list of DataFrames or Series. Wrap an array or a dictionary in `pd.DataFrame(...)` "
+        "first, and put the parts in square brackets."
+    )
 
 
 @rule("TypeError", "must be a list-like|only list-like|must be list-like|called with a collection")
 def one_name_in_a_list(it: Incident) -> str | None:
     single = first([*it.keywords.values(), *it.args, _assigned(it)], lambda value: isinstance(value, str | int | float))
-    return f"A list is needed here, even for a single item. Put square brackets around it: `[{single.code}]`." if single else None
+    return (
+        f"A list is needed here, even for a single item. Put square brackets around it: `[{single.code}]`."
+        if single
+        else None
+    )

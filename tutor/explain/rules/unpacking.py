@@ -14,8 +14,11 @@ _USUAL_FORMS = {
     "learning_curve": "returns three arrays: `sizes, train_scores, test_scores`",
     "lstsq": "returns four values, with the solution first: take it with `[0]`",
     "svd": "returns three arrays: `U, S, Vt`",
-    "confusion_matrix": "returns a grid with a row for each class. For two classes, `.ravel()` flattens it to `tn, fp, fn, tp`",
-    "subplots": "returns the figure, then all its axes together. Write `fig, axes = ...`, or `fig, (left, right) = ...` with one name for each panel",
+    "confusion_matrix": "returns a grid with a row for each class. Add `.ravel()` to get `tn, fp, fn, tp`",
+    "subplots": (
+        "returns the figure, then all its axes together. Write `fig, axes = ...`, or `fig, (left, right) = ...` with "
+        "one name for each panel"
+    ),
     "figure": "returns one object. For a figure and its axes, use `plt.subplots()`",
     "subplot": "returns one object. For a figure and its axes, use `plt.subplots()`",
 }
@@ -25,12 +28,15 @@ _USUAL_FORMS = {
 def unpacking_count(it: Incident) -> str | None:
     if it.library:
         return None
-    loop = next((loop for loop in (*it.within(ast.For), *it.within(ast.comprehension))), None)
+    loop = next(iter(it.loops), None)
     if isinstance(it.statement, ast.Assign) and (not loop or it.node is it.statement.targets[0]):
         return _unpacking_assignment(it, it.statement)
     if not loop or not isinstance(loop.target, ast.Tuple):
         return None
-    looped, start = it.thing(loop.iter), f"This loop unpacks each item into {len(loop.target.elts)} names, but the items do not have that many parts."
+    looped, start = (
+        it.thing(loop.iter),
+        f"This loop unpacks each item into {len(loop.target.elts)} names, but the items do not have that many parts.",
+    )
     if isinstance(loop.iter, ast.Tuple):
         return f"{start} To walk through them side by side, write `zip({looped.code.strip('()')})`."
     if isinstance(looped.value, dict):
@@ -49,9 +55,15 @@ def _unpacking_assignment(it: Incident, statement: ast.Assign) -> str | None:
         return f"`{called}` returns two values, the features and the labels. Unpack them as `X, y`."
     start = f"There are {names} names on the left of `=`, but"
     if called == "train_test_split" and isinstance(statement.value, ast.Call):
-        return f"{start} `{called}` returns {2 * len(statement.value.args)} values, two for each array that it is given. The usual form is `X_train, X_test, y_train, y_test = train_test_split(X, y)`."
+        return (
+            f"{start} `{called}` returns {2 * len(statement.value.args)} values, two for each array that it is given. "
+            "The usual form is `X_train, X_test, y_train, y_test = train_test_split(X, y)`."
+        )
     if called.startswith("load_"):
-        return f"{start} `{called}()` returns one bundle (a Bunch) of many things. For just the features and the target, add `return_X_y=True`."
+        return (
+            f"{start} `{called}()` returns one bundle (a Bunch) of many things. "
+            "For just the features and the target, add `return_X_y=True`."
+        )
     if called in _USUAL_FORMS:
         return f"The names on the left of `=` do not match the values on the right. `{called}` {_USUAL_FORMS[called]}."
     if isinstance(statement.value, ast.Attribute) and statement.value.attr == "shape" and right.known:
@@ -59,8 +71,17 @@ def _unpacking_assignment(it: Incident, statement: ast.Assign) -> str | None:
         return f"{start} {right} is {right.value}, with {count(len(right.value), 'dimension')}.{flat}"
     if right.known:
         return f"{start} {right.fact}. Use one name for each value."
-    returned = [node.value for function in it.everywhere(ast.FunctionDef) if function.name == called for node in ast.walk(function) if isinstance(node, ast.Return)]
+    returned = [
+        node.value
+        for function in it.everywhere(ast.FunctionDef)
+        if function.name == called
+        for node in ast.walk(function)
+        if isinstance(node, ast.Return)
+    ]
     got = it.said(r"got (\d+)") or ("one" if "non-iterable" in it.message else f"more than {names}")
     if len(returned) == 1 and isinstance(returned[0], ast.Tuple):
         got = str(len(returned[0].elts))
-    return f"{start} {right} returns {got} {'value' if got in ('one', '1') else 'values'}. Use one name for each value that it returns."
+    return (
+        f"{start} {right} returns {got} {'value' if got in ('one', '1') else 'values'}. "
+        "Use one name for each value that it returns."
+    )

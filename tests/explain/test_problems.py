@@ -1,0 +1,113 @@
+import subprocess
+import sys
+import warnings
+
+import numpy as np
+import pytest
+
+from tutor.explain import explain_error, explain_warning
+from tutor.explain.rule import Rule
+from tutor.runner.problem import Place
+
+
+def test_the_trace_has_only_the_learners_lines(run):
+    [problem] = run("import json\ndef read(text):\n    return json.loads(text)\nread('{')\n")
+    assert problem.trace == (Place(4, "<module>", "read('{')"), Place(3, "read", "return json.loads(text)"))
+    assert (problem.type, problem.line) == ("JSONDecodeError", 3)
+    assert problem.message.startswith("Expecting property name")
+
+
+def test_deep_recursion_is_collapsed(run):
+    [problem] = run("def a(): b()\ndef b(): a()\na()\n")
+    assert sorted(place.line for place in problem.trace) == [1, 2, 3]
+    assert problem.trace[-1].line == problem.line
+
+
+def test_a_syntax_error_has_its_line_and_pythons_own_words(run):
+    [problem] = run("x = 1\ny = (2\n")
+    assert (problem.line, problem.message) == (2, "'(' was never closed")
+    assert problem.trace == (Place(2, "<module>", "y = (2"),)
+
+
+def test_a_long_message_is_cut(run):
+    [problem] = run("raise ValueError('x' * 100_000)")
+    assert 1000 < len(problem.message) < 2000
+
+
+@pytest.mark.parametrize(
+    "error", [ValueError("Expected 2D array"), KeyError("a"), NameError("name 'a'"), MemoryError()]
+)
+def test_an_error_from_elsewhere_has_no_line(winners, error):
+    problem = explain_error(error, "absent.py")
+    assert (problem.line, problem.trace) == (None, ())
+
+
+def test_an_exception_that_cannot_be_printed_is_still_reported(run, winners):
+    [problem] = run("class Odd(Exception):\n    def __str__(self): 1 / 0\nraise Odd")
+    assert (problem.type, problem.line, problem.message) == ("Odd", 3, "")
+
+
+def test_a_faulty_rule_gives_way_to_the_next(run, monkeypatch):
+    rules = (Rule(("Exception",), "", lambda _: 1 / 0), Rule(("Exception",), "", lambda _: "second"))
+    monkeypatch.setattr("tutor.explain.problems.RULES", rules)
+    assert run("[][0]")[0].explanation == "second"
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        "spy.value + 'a'",
+        "spy[0] + 'a'",
+        "note() + 'a'",
+        "(spy + 1) + 'a'",
+        "table[pick] @ 'a'",
+        "counts[len(seen)] + 'a'",
+    ],
+)
+def test_none_of_the_learners_code_runs_twice(run, winners, line):
+    setup = """
+import collections, pandas
+def note(*_):
+    seen.append(1)
+    return 1
+class Spy:
+    value = property(note)
+    __getitem__ = __add__ = note
+spy, counts, table = Spy(), collections.defaultdict(note), pandas.DataFrame({1: [1.0]})
+pick = note
+"""
+    seen = []
+    assert run(setup + line, {"seen": seen})
+    assert seen == [1]
+
+
+def test_values_are_left_as_they_were(run, winners):
+    namespace = {"w": np.ones(3), "rows": iter([1, 2])}
+    run("w -= [[1], [2]]", namespace)
+    run("rows[0]", namespace)
+    assert namespace["w"].tolist() == [1, 1, 1]
+    assert list(namespace["rows"]) == [1, 2]
+
+
+def test_a_warning_with_no_line_of_the_learners_is_dropped():
+    assert explain_warning(UserWarning("x"), sys._getframe(), "absent.py") is None
+
+
+def test_housekeeping_warnings_are_dropped_and_the_learners_own_kept(run):
+    assert run("warn('unclosed', ResourceWarning)", {"warn": warnings.warn}) == []
+    assert [problem.message for problem in run("warn('mine')", {"warn": warnings.warn})] == ["mine"]
+
+
+def test_explaining_loads_no_heavy_library():
+    script = """
+import linecache, sys
+from tutor.explain import explain_error
+for code in ("StandardScaler()", "import panda", "[1].head()", "'a'.head()", "open('absent.csv')", "1 +"):
+    linecache.cache["a.py"] = (0, None, [code + "\\n"], "a.py")
+    try:
+        exec(compile(code, "a.py", "exec"), {})
+    except Exception as error:
+        assert explain_error(error, "a.py").explanation, code
+print(*{"pandas", "sklearn", "scipy", "matplotlib"} & sys.modules.keys())
+"""
+    assert subprocess.run([sys.executable, "-c", script], capture_output=True, text=True, check=True).stdout == "\n"

@@ -1,0 +1,73 @@
+"""Text that was pasted in with the code, or in place of it."""
+
+import re
+import unicodedata
+
+from tutor.explain.incident import Incident
+from tutor.explain.rule import rule
+
+_LOOKALIKES = {"−": "-", "–": "-", "—": "-", "×": "*", "·": "*", "÷": "/", "≤": "<=", "≥": ">=", "≠": "!="}
+_LOOKALIKES |= {"²": "** 2", "³": "** 3", "√": "np.sqrt(...)", "…": "..."}
+
+
+@rule("SyntaxError NameError")
+def pasted_prompt(it: Incident) -> str | None:
+    if found := re.match(r"\s*(>>>|\.\.\.(?= +\w)|(?:In|Out) ?\[\d*\]:)", it.text):
+        return (
+            f"`{found[1]}` is an interactive prompt that was copied along with the example. "
+            "It is not part of the code. Delete the prompts, and any lines of output between them."
+        )
+    return None
+
+
+@rule("SyntaxError")
+def shell_command(it: Incident) -> str | None:
+    if re.match(r"\s*(![a-z]+|\$ \w|%?(pip3?|conda) install\b|python3? [-\w])", it.text):
+        return (
+            "This line is a shell command, for a terminal or a Jupyter notebook, and is not Python. Delete it. "
+            "NumPy, pandas, scikit-learn and matplotlib are already installed."
+        )
+    return None
+
+
+@rule("SyntaxError")
+def notebook_magic(it: Incident) -> str | None:
+    if found := re.match(r"\s*(%%?[a-z_]+)", it.text):
+        return (
+            f"`{found[1]}` is a magic command, which works only in a Jupyter notebook. "
+            "A script does without: delete it."
+        )
+    if re.fullmatch(r"\s*[\w.]+\?\??", it.bare_text):
+        return f"A question mark asks for help only in a Jupyter notebook. Write `help({it.bare_text.strip(' ?')})`."
+    return None
+
+
+@rule("SyntaxError")
+def code_fence(it: Incident) -> str | None:
+    if it.text.lstrip().startswith("```"):
+        return (
+            "The three backticks mark where code starts and ends in Markdown, and were copied with it. "
+            "Delete those lines."
+        )
+    return None
+
+
+@rule("SyntaxError", "invalid character '[“”‘’„´]'|unterminated string")
+def curly_quotes(it: Incident) -> str | None:
+    if re.search("[“”‘’„´]", it.text):
+        return (
+            "This line has curly quotes, which come from copying out of a web page or a word processor. "
+            "Python reads only straight quotes: retype each one as `\"` or `'`."
+        )
+    return None
+
+
+@rule("SyntaxError", r"invalid (non-printable )?character")
+def lookalike_character(it: Incident) -> str | None:
+    character = chr(int(it.said(r"U\+(\w+)"), 16))
+    name = unicodedata.name(character, "control character").lower()
+    if "non-printable" in it.message:
+        return f"This line has an invisible character ({name}), probably from copying and pasting. Retype the line."
+    plain = _LOOKALIKES.get(character, unicodedata.normalize("NFKC", character))
+    fix = f"Retype it as the plain `{plain}` of the keyboard." if plain.isascii() else "Delete it, or put it in quotes."
+    return f"`{character}` ({name}) is a typeset symbol, probably pasted in, that Python does not read. {fix}"
