@@ -126,3 +126,17 @@ def test_odd_data_draws_at_odd_sizes(lines, seed):
 def test_drawing_and_describing_do_not_load_matplotlib():
     code = "import sys, tutor.plots.draw, tutor.plots.describe; sys.exit('matplotlib' in sys.modules)"
     assert subprocess.run([sys.executable, "-c", code], check=False).returncode == 0
+
+
+def test_upright_strokes_need_no_letter(ax, lines):
+    ax.plot([0, 1], [0, 1], label="line")
+    ax.vlines([0.2, 0.8], 0, 1, color="gray", label="residuals")
+    ax.legend()
+    assert lines(ax)[0].split() == ["──", "line", "│", "residuals"]
+
+
+def test_reverse_video_never_spills_onto_empty_cells(gallery):
+    segments = [one for row in draw(gallery("pie"), 80, 21, Look()) for one in row]
+    reversed_text = "".join(one.text for one in segments if one.style and one.style.reverse)
+    assert reversed_text
+    assert " " not in reversed_text

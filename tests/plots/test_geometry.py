@@ -149,3 +149,10 @@ def test_filling_is_even_odd_and_later_shapes_win():
 
     grid = fill([joined([square(0, 1), square(0.2, 0.8)]), square(0.4, 0.6)], 5, 5)
     assert grid[2].tolist() == [0, -1, 1, -1, 0]
+
+
+def test_bars_above_and_below_zero_meet_on_one_edge(ax, cells):
+    ax.bar([10, 30], [5.7, -3.7], width=4)
+    ax.set(xlim=(0, 40), ylim=(-4.3, 5.7))
+    grid = cells(ax, ascii=True)
+    assert np.flatnonzero(grid[:, 10] == "#").min() == np.flatnonzero(grid[:, 30] == "#").max() + 1

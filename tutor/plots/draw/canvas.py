@@ -14,7 +14,7 @@ from rich.color import Color
 from rich.segment import Segment
 from rich.style import Style
 
-from tutor.plots.draw.palette import BOLD, NONE
+from tutor.plots.draw.palette import BOLD, NONE, REVERSE
 from tutor.plots.scene import Array
 from tutor.text import Look, printable, to_ascii
 
@@ -80,7 +80,7 @@ class Canvas:
         blank = self.chars == " "
         styles = np.where(blank, NONE, self.fg) << 26 | self.bg if color else np.zeros_like(self.fg)
         # A space shows no foreground, so it joins the run before it if their backgrounds agree.
-        joins = blank & (self.bg == np.roll(self.bg, 1, axis=1))
+        joins = blank & (self.bg == np.roll(self.bg | self.fg & REVERSE, 1, axis=1))
         source = np.maximum.accumulate(np.where(joins, 0, np.arange(self.width)), axis=1)
         styles = np.take_along_axis(styles, source, axis=1)
         used = ~blank | (self.bg != NONE) if color else ~blank
@@ -110,7 +110,7 @@ def stacked(parts: list[Canvas]) -> Canvas:
 def _style(key: int) -> Style | None:
     fg, bg = key >> 26, key & (1 << 26) - 1
     color, bgcolor = (None if one & NONE else Color.parse(f"#{one & 0xFFFFFF:06x}") for one in (fg, bg))
-    return Style(color=color, bgcolor=bgcolor, bold=True if fg & BOLD else None) or None
+    return Style(color=color, bgcolor=bgcolor, bold=bool(fg & BOLD) or None, reverse=bool(fg & REVERSE) or None) or None
 
 
 def _cells(text: str) -> list[str]:

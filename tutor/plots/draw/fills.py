@@ -185,8 +185,9 @@ def _to_cells(sheet: _Sheet, canvas: Canvas) -> Array:
     main = np.where((middle == 0) & (level > 4), low, middle)
     solid = kinds == "solid"
     if look.color and not look.ascii:
-        canvas.chars[:] = np.where(low == 0, _HANGING[8 - level], np.where(level == 8, " ", _RISING[level]))
-        canvas.fg[:] = colors[np.where(low == 0, high, low)]
+        canvas.chars[:] = np.where(level == 8, " ", _RISING[level])
+        # No block hangs from the top of a cell by eighths, but a rising one does in reverse video.
+        canvas.fg[:] = np.where((low == 0) & (high != 0), colors[high] | palette.REVERSE, colors[low])
         canvas.bg[:] = np.where(low == 0, NONE, colors[high])
         _grain(canvas, (level == 8) & solid[low], glyphs[low], sheet.pens)
         _stipple(canvas, (level == 8) & (kinds == "region")[low], glyphs[low], look)
@@ -219,7 +220,7 @@ def _grain(canvas: Canvas, where: Array, glyphs: Array, pens: Pens) -> None:
     """Solid shapes keep their own texture, faintly, so that color is never the only difference."""
     canvas.chars[where] = glyphs[where]
     textured = where & (glyphs != "█")
-    canvas.fg[textured] = palette.tint(canvas.fg[textured], pens.look.dark, 0.88)
+    canvas.fg[textured] = palette.tint(canvas.fg[textured], pens.look.dark, 0.94)
 
 
 def _stipple(canvas: Canvas, where: Array, glyphs: Array, look: Look) -> None:

@@ -14,6 +14,7 @@ from tutor.plots.draw.pens import FEW_RINGS, Pens
 from tutor.plots.scene import Bars, Entry, Field, Panel, Points, Scale, Style
 
 _DASHES = {"solid": ("──", "--"), "dashed": ("╴╴╴", "- -"), "dotted": ("···", "..."), "dashdot": ("─·─", "-.-")}
+_UPRIGHTS = {"solid": "│|", "dashed": "╎!", "dotted": "┊:", "dashdot": "╎!"}
 
 
 def key_items(panel: Panel, pens: Pens, width: int) -> list[Row]:
@@ -49,7 +50,8 @@ def _swatch(styles: tuple[Style, ...], pens: Pens, bracketed: bool) -> Row:
     line = next((style for style in styles if style.dash), None)
     row = markers
     if line is not None:
-        pattern, color = _DASHES[line.dash][look.ascii], pens.ink(line)
+        patterns = _UPRIGHTS if line in pens.uprights and not markers else _DASHES
+        pattern, color = patterns[line.dash][look.ascii], pens.ink(line)
         if line in pens.tags and not markers:
             row = [Span(pattern, color), Span(pens.tags[line], color | palette.BOLD)]
         else:
@@ -58,7 +60,7 @@ def _swatch(styles: tuple[Style, ...], pens: Pens, bracketed: bool) -> Row:
         color, glyph = pens.paint(style), pens.glyphs[style]
         if style.fill == "solid" or style in pens.bars:
             patch = (
-                Span(glyph * 2, color) if look.ascii else Span(glyph * 2, palette.tint(color, look.dark, 0.88), color)
+                Span(glyph * 2, color) if look.ascii else Span(glyph * 2, palette.tint(color, look.dark, 0.94), color)
             )
         else:
             patch = Span(glyph, palette.mix(color, 0x808080, 0.6), color)

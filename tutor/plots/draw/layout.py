@@ -181,13 +181,24 @@ def _rulers(panel: Panel, columns: int, rows: int, pens: Pens) -> tuple[Ruler, R
     if picture is not None:
         return _picture_rulers(panel, picture, columns, rows, pens)
     if panel.y.kind == "names" and len(panel.y.ticks) > 1:
-        return Ruler(columns, columns), _named_rows(panel, rows)
+        return _from_base(panel, columns, horizontal=True), _named_rows(panel, rows)
     # An ROC curve is square only by custom, and in a low pane it needs the width.
     rates = all(np.abs(np.subtract(axis.stops[:2], (0, 1))).max() < 0.06 for axis in (panel.x, panel.y) if axis.ticks)
     if panel.aspect and not (rows < 12 and panel.x.ticks and rates):  # a cell is about twice as tall as it is wide
         rows = min(rows, max(_LEAST_ROWS, round(columns * panel.aspect / 2)))
         columns = min(columns, max(8, round(2 * rows / panel.aspect)))
-    return Ruler(columns, columns), Ruler(rows, rows)
+    return _from_base(panel, columns, horizontal=True), _from_base(panel, rows, horizontal=False)
+
+
+def _from_base(panel: Panel, size: int, *, horizontal: bool) -> Ruler:
+    """Bars that go both ways from zero meet on the edge of a cell, where both can start cleanly."""
+    bases = [mark.boxes[:, 2] for mark in panel.marks if isinstance(mark, Bars) and mark.horizontal == horizontal]
+    base = float(bases[0][0]) if bases and len(bases[0]) and np.ptp(bases[0]) < 1e-9 else 0.0
+    if not 0.5 < base * size < size - 0.5:
+        return Ruler(size, size)
+    edge = round(base * size)
+    scale = min(edge / base, (size - edge) / (1 - base))
+    return Ruler(size, scale, edge - base * scale)
 
 
 def _named_rows(panel: Panel, rows: int) -> Ruler:

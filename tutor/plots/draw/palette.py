@@ -6,7 +6,8 @@ from typing import Any
 from tutor.plots.scene import CYCLE, Color
 
 NONE = 1 << 25  # the terminal's own color
-BOLD = 1 << 24  # a flag on a foreground color
+BOLD = 1 << 24  # flags on a foreground color
+REVERSE = 1 << 26
 
 # After the palettes of Okabe and Ito and of Paul Tol, keeping each default color's name: blue, orange, green, red...
 _SAFE = {

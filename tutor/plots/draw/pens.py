@@ -6,8 +6,10 @@ from dataclasses import dataclass
 from itertools import cycle
 from string import ascii_uppercase
 
+import numpy as np
+
 from tutor.plots.draw import palette
-from tutor.plots.scene import Area, Bars, Field, Panel, Points, Scene, Style, Text
+from tutor.plots.scene import Area, Bars, Field, Line, Panel, Points, Scene, Style, Text
 from tutor.text import Look
 
 # Each pair is (Unicode, ASCII).
@@ -31,6 +33,7 @@ class Pens:
     glyphs: dict[Style, str]  # of markers and fills
     tags: dict[Style, str]  # letters for lines that would otherwise look alike
     bars: frozenset[Style]
+    uprights: frozenset[Style]  # lines that are all vertical, as residuals and thresholds are
 
     def ink(self, style: Style) -> int:
         return palette.ink(style.color, self.look.dark)
@@ -66,8 +69,11 @@ def choose_pens(scene: Scene, look: Look) -> Pens:
         (_REGIONS, [style for style in styles if style.fill == "region"]),
     ):
         glyphs |= zip(members, cycle(textures[look.ascii]))
-    alike = dict.fromkeys(style for panel in scene.panels for style in _alike(panel, scene))
-    return Pens(look, glyphs, dict(zip(alike, cycle(ascii_uppercase))), bars)
+    lines = [mark for mark in marks if isinstance(mark, Line)]
+    slanted = {line.style for line in lines if (np.abs(np.diff(line.xy[:, 0])) > 1e-9).any()}
+    uprights = frozenset(line.style for line in lines) - slanted
+    alike = dict.fromkeys(style for panel in scene.panels for style in _alike(panel, scene, uprights))
+    return Pens(look, glyphs, dict(zip(alike, cycle(ascii_uppercase))), bars, uprights)
 
 
 def _marker_glyphs(styles: list[Style], large: set[Style], look: Look) -> dict[Style, str]:
@@ -85,8 +91,8 @@ def _marker_glyphs(styles: list[Style], large: set[Style], look: Look) -> dict[S
     return glyphs
 
 
-def _alike(panel: Panel, scene: Scene) -> Iterable[Style]:
-    """The lines in the legend that neither a marker nor a dash pattern tells apart."""
+def _alike(panel: Panel, scene: Scene, uprights: frozenset[Style]) -> Iterable[Style]:
+    """The lines in the legend that no marker, dash pattern or direction tells apart."""
     drawn = {mark.style for mark in panel.marks if not isinstance(mark, Field | Text)}
     lines = dict.fromkeys(
         style
@@ -94,5 +100,7 @@ def _alike(panel: Panel, scene: Scene) -> Iterable[Style]:
         for style in entry.styles
         if style.dash and style in drawn and not any(other.marker for other in entry.styles)
     )
-    patterns = Counter(style.dash for style in lines)
-    return [style for style in lines if patterns[style.dash] > 1 and len(lines) <= len(ascii_uppercase)]
+    patterns = Counter((style.dash, style in uprights) for style in lines)
+    return [
+        style for style in lines if patterns[style.dash, style in uprights] > 1 and len(lines) <= len(ascii_uppercase)
+    ]

@@ -100,6 +100,6 @@ def _digits(tick: Tick) -> int:
 
 
 def _roughness(ticks: tuple[Tick, ...]) -> float:
-    return sum(_digits(tick) + 0.2 * (tick.text.rstrip("0.")[-1:] in "1379") for tick in ticks) / len(ticks) - len(
+    return sum(_digits(tick) + 0.2 * (tick.text.rstrip("0.")[-1:] in "379") for tick in ticks) / len(ticks) - 0.1 * len(
         ticks
     )

@@ -16,7 +16,7 @@ _DOTS = np.array([2, 4])  # braille dots to a cell
 _BITS = np.array([[64, 128], [4, 32], [2, 16], [1, 8]])  # of each dot, from the lower left
 _PATTERNS = {"solid": "#", "dashed": "#####...", "dotted": "#..", "dashdot": "######..#.."}
 _ASCII_PATTERNS = {"solid": "#", "dashed": "##.", "dotted": "#.", "dashdot": "###.#."}
-_MOST_SEGMENTS = 600
+_MOST_SEGMENTS = 400
 _JOINTS = np.array(list(" ───│┘└┴│┐┌┬│┤├┼"))  # by arms: left 1, right 2, up 4, down 8
 _HEADS = ("→↗↑↖←↙↓↘", ">/^\\</v\\")
 
@@ -83,10 +83,11 @@ def _stroke(xy: Array, dash: str, color: int, x: Ruler, y: Ruler, pens: Pens, we
     dots = _dotted(starts * _DOTS, stops * _DOTS, pattern)
     grid = np.zeros((y.size * 4, x.size * 2), bool)
     grid[dots[:, 1].clip(0, y.size * 4 - 1), dots[:, 0].clip(0, x.size * 2 - 1)] = True
-    if grid.sum() <= 2 * _MOST_SEGMENTS:
+    bits = (grid.reshape(y.size, 4, x.size, 2) * _BITS[:, None]).sum(axis=(1, 3))
+    # A dense line goes as whole characters: that is quicker, and a line on top of it then does not take on its dots.
+    if grid.sum() <= min(2 * _MOST_SEGMENTS, 3 * np.count_nonzero(bits)):
         yield Trace((np.argwhere(grid)[:, ::-1] + 0.5) / _DOTS, BRAILLE, color, dash=dash)
         return
-    bits = (grid.reshape(y.size, 4, x.size, 2) * _BITS[:, None]).sum(axis=(1, 3))
     for code in np.unique(bits[bits > 0]).tolist():
         yield Trace(np.argwhere(bits == code)[:, ::-1] + 0.5, chr(0x2800 + code), color, dash=dash)
 
@@ -175,9 +176,13 @@ def _typed(starts: Array, stops: Array, dash: str, color: int, weight: str) -> I
     else:
         # A long run of dots would pass for a dotted line.
         level = np.array(list("_.-'_--'" if dash == "solid" else "-" * 8))[height + 4 * (np.abs(slope) < 0.12)]
-        glyphs = np.select([np.abs(slope) > 2.5, slope > 0.6, slope < -0.6], ["|", "/", "\\"], level)
+        glyphs = np.select(
+            [np.abs(slope) > 2.5, slope > 0.6, slope < -0.6], ["|" if dash == "solid" else "!", "/", "\\"], level
+        )
     pattern = np.array(list(_ASCII_PATTERNS[dash])) == "#"
-    drawn = pattern[(first[segment] + index).astype(int) % len(pattern)] | ((dash == "dotted") & (np.abs(slope) > 1))
+    drawn = pattern[(first[segment] + index).astype(int) % len(pattern)] | (
+        np.abs(slope) > (1 if dash == "dotted" else 2.5)
+    )
     for glyph in np.unique(glyphs).tolist():
         cells = np.unique(places[drawn & (glyphs == glyph)].astype(int) @ (1, 1 << 16))
         if len(cells):
