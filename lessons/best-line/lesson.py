@@ -1,30 +1,318 @@
-from tutor.grading import LINE_FITTERS, Exercise, Knob, playground
+import numpy as np
+
+from tutor.grading import LINE_FITTERS, Choice, Exercise, Knob, playground, table
 from tutor.kit import HOURS, SCORE, line_and_residuals
 
-fit_line = Exercise("fit-line", parts=("slope", "intercept"), without=LINE_FITTERS)
-fit_line.slip("(dx**2)", "(dy**2)", "Your slope predicts x from y. Divide by the spread of x, not of y.")
+
+def noisy_line(rng, rows, center, direction):
+    x = rng.normal(center, rng.uniform(2, 4), rows)
+    return x, direction * rng.uniform(0.5, 3) * x + rng.normal(rng.uniform(5, 20), 2, rows)
 
 
-@fit_line.cases
-def noisy_lines(rng):
-    yield HOURS, SCORE
-    for rows in (2, 30, 200):
-        x = rng.normal(10, 3, rows)
-        yield x, rng.uniform(-3, 3) * x + rng.normal(5, 2, rows)
-
-
-@fit_line.mistake("Your slope suits a line through (0, 0). Subtract the means before you multiply.")
-def not_centered(x, y):
-    slope = (x * y).sum() / (x**2).sum()
+def line_with_slope(slope, x, y):
     return slope, y.mean() - slope * x.mean()
 
 
-@fit_line.picture
-def their_line(ax, x, y, result):
-    line_and_residuals(ax, x, y, *result)
+def best_slope(x, y):
+    return np.cov(x, y)[0, 1] / x.var(ddof=1)
+
+
+def name_axes(ax, x):
+    students = np.array_equal(x, HOURS)
+    ax.set(xlabel="hours" if students else "x", ylabel="score" if students else "y")
 
 
 @playground(slope=Knob(0, 3, step=0.1, start=1), intercept=Knob(0, 8, step=0.1, start=6))
 def try_a_line(ax, slope, intercept):
     line_and_residuals(ax, HOURS, SCORE, slope, intercept)
-    ax.set_title(f"sum of squared residuals: {((intercept + slope * HOURS - SCORE) ** 2).sum():.2f}")
+    name_axes(ax, HOURS)
+    rss = ((SCORE - intercept - slope * HOURS) ** 2).sum()
+    ax.set(xlim=(0.5, 5.5), ylim=(2, 16), title=f"sum of squared residuals: {rss:.2f}")
+
+
+residuals = Exercise("residuals")
+residuals.slip("y - predicted", "predicted - y", "Every sign is reversed. A residual is true minus predicted.")
+residuals.slip("y - predicted", "predicted", "Those are the predictions. Subtract them from `y` to get the residuals.")
+residuals.slip("y - predicted", "abs(y - predicted)", "Keep the signs: a row under the line has a negative residual.")
+residuals.slip("y - predicted", "(y - predicted) ** 2", "Those are squared. Return the residuals with their signs.")
+residuals.slip("intercept + slope * x", "slope * x", "Your predictions leave out the intercept. Add it to `slope * x`.")
+residuals.slip(
+    "intercept + slope * x",
+    "slope + intercept * x",
+    "Slope and intercept have swapped jobs. It is the slope that multiplies `x`.",
+)
+
+
+@residuals.cases
+def lines_to_score(rng):
+    yield HOURS, SCORE, 1.0, 6.0
+    yield np.array([0.0, 1, 2]), np.array([1.0, 5, 4]), 2.0, 1.0
+    for rows, direction in ((8, -1), (30, 1)):
+        yield *noisy_line(rng, rows, 0, direction), direction * rng.uniform(1.5, 3), rng.uniform(-9, 9)
+
+
+@residuals.picture
+def strokes_from_the_line(ax, x, y, slope, intercept, result):
+    predicted = intercept + slope * x
+    ax.scatter(x, y, label="data")
+    ax.plot(x, predicted, color="C1", label="line")
+    ax.vlines(x, predicted, predicted + result, color="gray", label="your residuals")
+    ax.set_title("each stroke should end on its dot")
+    name_axes(ax, x)
+    ax.legend()
+
+
+fit_line = Exercise("fit-line", parts=("slope", "intercept"), without=LINE_FITTERS)
+for change in ("y - y.mean() -> y + y.mean()", "y.mean() -> y.sum()"):
+    fit_line.equivalent(change, "`dx` adds up to 0, so shifting `dy` by a constant leaves the slope as it is.")
+fit_line.slip(
+    "(dx**2)",
+    "(dy**2)",
+    "Your slope predicts x from y, so their roles are swapped. Divide by the spread of x, not of y.",
+)
+fit_line.slip(
+    "(dx**2)",
+    "(x**2)",
+    "The bottom of your fraction is not centered. Subtract the mean from `x` before you square it.",
+)
+fit_line.slip(
+    "(dx * dy)",
+    "(x * y)",
+    "The top of your fraction is not centered. Subtract the means from `x` and `y` before you multiply.",
+)
+fit_line.slip(
+    "y.mean() - slope",
+    "y.mean() + slope",
+    "The slope is right, but the intercept has a sign wrong: subtract `slope * x.mean()` from the mean of `y`.",
+)
+fit_line.slip(
+    "y.mean() - slope * x.mean()",
+    "x.mean() - slope * y.mean()",
+    "The slope is right, but the two means are swapped in the intercept. Start from the mean of `y`.",
+)
+fit_line.slip(
+    "y.mean() - slope * x.mean()",
+    "y.mean()",
+    "Your intercept is the mean of `y`, the line's height in the middle of the data. Subtract `slope * x.mean()`.",
+)
+fit_line.slip(
+    "y.mean() - slope * x.mean()",
+    "y.sum() - slope * x.sum()",
+    "The slope is right, but the intercept uses sums where it needs means. Divide it by n, the number of rows.",
+)
+fit_line.slip(
+    "y.mean() - slope * x.mean()",
+    "y[0] - slope * x[0]",
+    "Your intercept puts the line through the first point. The best line passes through the means of `x` and `y`.",
+)
+fit_line.slip(
+    "(dx**2).sum()",
+    "((dx**2).sum() * (dy**2).sum()) ** 0.5",
+    "Your slope is the correlation, which has no units. Divide by the spread of `x` alone: the sum of `dx ** 2`.",
+)
+fit_line.slip(
+    "(dx * dy).sum() / (dx**2).sum()",
+    "(dx**2).sum() / (dx * dy).sum()",
+    "Your slope's fraction is upside down. The sum of `dx * dy` goes on top.",
+)
+fit_line.slip(
+    "(dx * dy).sum() / (dx**2).sum()",
+    "y.std() / x.std()",
+    "A ratio of standard deviations ignores the correlation, and is never negative. Put the sum of `dx * dy` on top.",
+)
+fit_line.slip(
+    "(dx * dy).sum()",
+    "abs((dx * dy).sum())",
+    "Your slope is never negative, but a line can fall. Keep the sign of the sum of `dx * dy`.",
+)
+
+NOT_CENTERED = "Your slope suits a line through the origin, (0, 0). Subtract the means before you multiply."
+TWO_POINTS = "Your slope comes from the two end points alone. The best line uses all the points, through the two sums."
+MIXED_DDOF = (
+    "Your covariance and variance divide by different counts, n - 1 and n: `np.cov` and `np.var` differ in `ddof`. "
+    "Give both the same `ddof`, or use the two sums."
+)
+
+
+@fit_line.cases
+def noisy_lines(rng):
+    yield HOURS, SCORE
+    yield np.array([1.0, 2, 3]), np.array([6.0, 2, 1])
+    yield np.array([1.0, 3]), np.array([5.0, 9])
+    for rows, center, direction in ((7, -10, 1), (30, 100, -1), (200, 1, 1)):
+        yield noisy_line(rng, rows, center, direction)
+
+
+@fit_line.mistake(NOT_CENTERED)
+def not_centered(x, y):
+    return line_with_slope(x @ y / (x @ x), x, y)
+
+
+@fit_line.mistake(NOT_CENTERED)
+def through_the_origin(x, y):
+    return x @ y / (x @ x), 0.0
+
+
+@fit_line.mistake(TWO_POINTS)
+def leftmost_to_rightmost(x, y):
+    return line_with_slope((y[x.argmax()] - y[x.argmin()]) / np.ptp(x), x, y)
+
+
+@fit_line.mistake(TWO_POINTS)
+def first_to_last(x, y):
+    return line_with_slope((y[-1] - y[0]) / (x[-1] - x[0]), x, y)
+
+
+@fit_line.mistake(MIXED_DDOF)
+def sample_covariance(x, y):
+    return line_with_slope(np.cov(x, y)[0, 1] / x.var(), x, y)
+
+
+@fit_line.mistake(MIXED_DDOF)
+def sample_variance(x, y):
+    return line_with_slope(np.cov(x, y, ddof=0)[0, 1] / x.var(ddof=1), x, y)
+
+
+@fit_line.mistake("That line predicts x from y: their roles are swapped. Divide by the spread of x, not of y.")
+def x_from_y(x, y):
+    return line_with_slope(best_slope(y, x), y, x)
+
+
+@fit_line.mistake("The slope is right, but your intercept is always 0. Work it out from the means before centering.")
+def centered_intercept(x, y):
+    return best_slope(x, y), 0.0
+
+
+@fit_line.mistake("You use the sum of the squares where the square of the sum belongs: `x.sum() ** 2`.")
+def squares_for_square(x, y):
+    n = len(x)
+    return line_with_slope((n * x @ y - x.sum() * y.sum()) / ((n - 1) * x @ x), x, y)
+
+
+@fit_line.mistake("You average a ratio for each point. Add up the tops and the bottoms separately, then divide once.")
+def mean_of_ratios(x, y):
+    return line_with_slope(np.mean((y - y.mean()) / (x - x.mean())), x, y)
+
+
+@fit_line.mistake("You divide the covariance by the standard deviation of x. Divide by its square, the variance.")
+def over_the_deviation(x, y):
+    return line_with_slope(best_slope(x, y) * x.std(), x, y)
+
+
+@fit_line.mistake("The slope is right, but your intercept uses medians. The best line passes through the means.")
+def through_the_medians(x, y):
+    slope = best_slope(x, y)
+    return slope, np.median(y) - slope * np.median(x)
+
+
+@fit_line.picture
+def their_line(ax, x, y, result):
+    line_and_residuals(ax, x, y, *result)
+    name_axes(ax, x)
+
+
+from_totals = Exercise("from-totals", parts=("slope", "intercept"))
+from_totals.slip(
+    "sum_y / n - slope * sum_x / n",
+    "sum_y - slope * sum_x",
+    "The slope is repaired. The intercept still uses totals where it needs means: divide each by `n`.",
+)
+from_totals.slip(
+    "sum_y / n - slope * sum_x / n",
+    "sum_y - slope * sum_x / n",
+    "The slope is repaired. In the intercept, only `sum_x` is divided by `n`; `sum_y` must be a mean too.",
+)
+from_totals.slip(
+    "(n * sum_xx - sum_x**2)",
+    "n * sum_xx - sum_x**2",
+    "The top is in parentheses, but it is divided by `n` alone. The whole bottom needs parentheses too.",
+)
+from_totals.slip(
+    "(n * sum_xy - sum_x * sum_y) / (n * sum_xx - sum_x**2)",
+    "n * sum_xy - sum_x * sum_y / n * sum_xx - sum_x**2",
+    "The intercept's formula is repaired. The slope still needs parentheses around its top and around its bottom.",
+)
+
+
+def totals(x, y):
+    return len(x), float(x.sum()), float(y.sum()), float(x @ y), float(x @ x)
+
+
+@from_totals.cases
+def running_totals(rng):
+    yield totals(HOURS, SCORE)
+    for rows, center, direction in ((3, 5, -1), (12, -8, 1), (50, 20, -1)):
+        yield totals(*noisy_line(rng, rows, center, direction))
+
+
+@from_totals.picture
+def line_among_the_students(ax, n, sum_x, sum_y, sum_xy, sum_xx, result):
+    if (n, sum_x, sum_y, sum_xy, sum_xx) == totals(HOURS, SCORE):
+        their_line(ax, HOURS, SCORE, result)
+
+
+fill_in = Exercise("fill-in")
+fill_in.slip(
+    "return filled",
+    "return intercept + slope * x",
+    "The known values were replaced by predictions too. Keep them, and fill only the gaps.",
+)
+fill_in.slip(
+    "return filled",
+    "return filled[missing]",
+    "Those are the right predictions for the gaps. Return the whole of `y`, with them in place.",
+)
+fill_in.slip(
+    "intercept + slope * x[missing]",
+    "y[~missing].mean()",
+    "Every gap gets the mean of `y`. Use the line, so that each prediction depends on that row's `x`.",
+)
+fill_in.slip(
+    "slope, intercept =",
+    "intercept, slope =",
+    "Slope and intercept have swapped jobs. The fitter returns the slope first, and the slope multiplies `x`.",
+)
+fill_in.slip(
+    "intercept + slope * x[missing]",
+    "np.nan",
+    "The gaps are still `nan`. Find them with `np.isnan`, and fit without those rows: one `nan` spoils a whole sum.",
+)
+
+
+@fill_in.cases
+def masses_with_gaps(rng):
+    penguins = table("penguins").dropna().iloc[::8]
+    mass = penguins["body_mass_g"].to_numpy(float, copy=True)
+    mass[::6] = np.nan
+    yield penguins["flipper_length_mm"].to_numpy(float), mass
+    yield np.array([1.0, 2, 3, 4]), np.array([4.0, 3, 8, np.nan])
+    for rows, gaps, direction in ((9, 3, -1), (40, 15, 1), (8, 0, 1)):
+        x, y = noisy_line(rng, rows, 0, direction)
+        y[rng.choice(rows, gaps, replace=False)] = np.nan
+        yield x, y
+
+
+@fill_in.picture
+def known_and_filled(ax, x, y, result):
+    missing = np.isnan(y)
+    ax.scatter(x[~missing], result[~missing], label="known")
+    ax.scatter(x[missing], result[missing], color="C1", marker="x", label="filled in")
+    ax.set(xlabel="x", ylabel="your y")
+    ax.legend()
+
+
+@playground(data=Choice("straight", "arch", "stray", "two groups"))
+def any_cloud(ax, data):
+    x = np.linspace(0.5, 9.5, 20)
+    shapes = {
+        "straight": 1 + 0.8 * x,
+        "arch": 9 - 0.35 * (x - 5) ** 2,
+        "stray": np.where(x < 9.5, 0.8 + 0.1 * x, 10),
+        "two groups": np.where(x < 5, 4, 12.5) - 0.6 * x,
+    }
+    y = shapes[data] + np.random.default_rng(0).normal(0, 0.25, len(x))
+    slope, intercept = np.polyfit(x, y, 1)
+    ax.scatter(x, y, label="data")
+    ax.plot(x, intercept + slope * x, color="C1", label="best line")
+    ax.set(xlim=(0, 10), ylim=(0, 11), xlabel="x", ylabel="y", title=f"{data}: slope {slope:.2f}")
+    ax.legend()
