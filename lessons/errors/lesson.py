@@ -1,0 +1,306 @@
+import numpy as np
+
+from tutor.grading import METRICS, Choice, Exercise, Knob, playground, table
+
+DAYS = np.arange(1, 6)
+TEMPERATURE = np.array([10.0, 16, 22, 18, 14])
+FORECAST = np.array([11.0, 14, 18, 21, 14])
+
+
+def forecasts(rng):
+    """Good, lopsided and hopeless predictions, for targets on both sides of zero."""
+    yield TEMPERATURE, FORECAST
+    yield np.array([-2.0, 0, 2]), np.array([3.0, -1, -1])
+    for rows, center, lean, noise in ((8, 50, 3, 1), (30, 0, -1, 2), (12, -20, 9, 8), (150, 5, 0, 0.5)):
+        y = rng.normal(center, 4, rows)
+        yield y, y + rng.normal(lean, noise, rows)
+    y = rng.uniform(0, 1, 20)
+    yield y, 1 - y
+
+
+def misses_and_score(ax, y, predicted, score, name):
+    rows = np.arange(1, len(y) + 1)
+    ax.bar(rows, np.abs(predicted - y), width=0.5, label="size of miss")
+    ax.axhline(score, color="C1", label=f"your {name}: {score:.3g}")
+    ax.set(xlabel="row", ylabel="miss")
+    ax.legend()
+
+
+mae = Exercise("mean-absolute-error", without=METRICS)
+mae.cases(forecasts)
+for signed in ("errors", "(-errors)"):
+    mae.slip(
+        "np.abs(errors)",
+        signed,
+        "Your errors keep their signs, so positive and negative ones cancel. Take their absolute values first.",
+    )
+mae.slip(
+    "np.abs(errors).mean()",
+    "np.abs(errors.mean())",
+    "You take the absolute value after the mean, when the errors have already canceled. Take it before the mean.",
+)
+mae.slip(".mean()", ".sum()", "That is the sum of the misses, not their mean. Divide by n, the number of rows.")
+mae.slip(
+    ".mean()",
+    ".sum() / (len(y) - 1)",
+    "You divide by n - 1. A mean divides by n, the number of rows.",
+)
+mae.slip(".mean()", "", "Those are the sizes of all the misses. Take their mean, to get a single number.")
+mae.slip(".mean()", ".max()", "That is the largest miss alone. Take the mean of all of them.")
+mae.slip(
+    "np.abs(errors).mean()",
+    "np.median(np.abs(errors))",
+    "That is the median miss, the middle one. MAE is their mean.",
+)
+mae.slip(
+    "np.abs(errors)",
+    "(errors**2)",
+    "That is the mean squared error (MSE). Take absolute values in place of squares.",
+)
+mae.slip(
+    "np.abs(errors).mean()",
+    "np.sqrt((errors**2).mean())",
+    "That is the root mean squared error (RMSE). MAE needs no squares and no root, only absolute values.",
+)
+mae.slip(
+    "predicted - y",
+    "np.abs(predicted) - np.abs(y)",
+    "You drop the signs before subtracting, so -2 against 3 counts as a miss of 1, not 5. Subtract first.",
+)
+mae.slip(
+    "np.abs(errors)",
+    "np.abs(errors / y)",
+    "You divide each miss by the true value, which gives a relative or percentage error. Leave that division out.",
+)
+mae.slip(
+    "predicted - y",
+    "predicted - y[:, None]",
+    "A column minus a flat array broadcasts to every pair of rows. Keep both arrays flat, with no reshaping.",
+)
+mae.slip(
+    "predicted - y",
+    "np.sort(predicted) - np.sort(y)",
+    "Sorting breaks up the pairs. Compare each prediction with the true value in the same row.",
+)
+for first, second in (("y", "predicted"), ("predicted", "y")):
+    mae.slip(
+        "np.abs(errors)",
+        f"(np.abs({first}) - np.abs({second}))",
+        "You drop the signs before subtracting, so the differences still cancel. Subtract first, then use `np.abs`.",
+    )
+    mae.slip(
+        "np.abs(errors)",
+        f"np.maximum({first} - {second}, 0)",
+        "Only misses in one direction count, and the negative ones are dropped. Use the absolute value of every miss.",
+    )
+for rows, which in (("1:", "first"), (":-1", "last")):
+    mae.slip(
+        "np.abs(errors).mean()",
+        f"np.abs(errors[{rows}]).sum() / len(y)",
+        f"Your total skips the {which} row. Check where your loop or slice starts and stops.",
+    )
+for row, which in ((0, "first"), (-1, "last")):
+    mae.slip(
+        "np.abs(errors).mean()",
+        f"np.abs(errors[{row}]) / len(y)",
+        f"Only the {which} row counts. In a loop, add each miss with `+=`, and return after the loop has ended.",
+    )
+
+
+@mae.picture
+def average_miss(ax, y, predicted, result):
+    misses_and_score(ax, y, predicted, result, "MAE")
+
+
+@playground(miss=Knob(0, 14, step=0.5, start=8))
+def one_bad_day(ax, miss):
+    absolute, squared = miss / len(DAYS), miss / np.sqrt(len(DAYS))
+    ax.bar(["MAE", "RMSE"], [absolute, squared], width=0.5, label="Bold")
+    ax.axhline(2, color="C1", label="Steady")
+    ax.set(ylim=(0, 6.5), ylabel="degrees", title=f"Bold: MAE {absolute:.2f}, RMSE {squared:.2f}")
+    ax.legend()
+
+
+rmse = Exercise("rmse", without=METRICS)
+rmse.cases(forecasts)
+rmse.slip(
+    "(errors**2).mean()",
+    "errors.mean() ** 2",
+    "The mean comes before the squaring, so the errors cancel. Square each error first.",
+)
+rmse.slip(
+    "np.sqrt((errors**2).mean())",
+    "np.sqrt(errors**2).mean()",
+    "That equals the MAE: a root taken before the mean only undoes the squaring. Square, then mean, then root.",
+)
+rmse.slip("np.sqrt(", "(", "That is the MSE, in squared units. Take its square root.")
+rmse.slip(".mean()", ".sum()", "That is the root of the sum of the squares. Take their mean before the root.")
+
+
+@rmse.picture
+def typical_miss(ax, y, predicted, result):
+    misses_and_score(ax, y, predicted, result, "RMSE")
+
+
+@playground(guess=Knob(8, 24, step=1, start=11))
+def same_every_day(ax, guess):
+    ax.scatter(DAYS, TEMPERATURE, label="true")
+    ax.axhline(guess, color="C1", label="forecast")
+    ax.vlines(DAYS, TEMPERATURE, guess, color="gray")
+    score = np.sqrt(((guess - TEMPERATURE) ** 2).mean())
+    ax.set(xticks=DAYS, ylim=(7, 25), xlabel="day", ylabel="degrees", title=f"RMSE {score:.2f}")
+    ax.legend()
+
+
+r_squared = Exercise("r-squared", without=METRICS)
+r_squared.cases(forecasts)
+r_squared.slip("1 - rss / tss", "rss / tss", "RSS / TSS is the share that is left unexplained. R² is 1 minus that.")
+r_squared.slip("rss / tss", "tss / rss", "Your fraction is upside down: RSS and TSS are swapped. RSS goes on top.")
+r_squared.slip(
+    "1 - rss / tss",
+    "(1 - rss) / tss",
+    "Your parentheses subtract before dividing. Divide RSS by TSS first, then take that from 1.",
+)
+r_squared.slip(
+    "1 - rss / tss",
+    "max(0.0, 1 - rss / tss)",
+    "You clip the result at 0. R² should be negative when the predictions are worse than the mean.",
+)
+r_squared.slip(
+    "y - y.mean()",
+    "y - predicted.mean()",
+    "Your TSS is measured from the mean of the predictions. The baseline is the mean of the true values, `y`.",
+)
+r_squared.slip(
+    "y - y.mean()",
+    "predicted - predicted.mean()",
+    "Your TSS is the spread of the predictions, as if `y` and `predicted` were swapped. Use the true values, `y`.",
+)
+r_squared.slip(
+    "y - y.mean()",
+    "predicted - y.mean()",
+    "Your TSS measures the predictions against the mean. It should measure the true values: `y - y.mean()`.",
+)
+r_squared.slip("y - y.mean()", "y", "Your TSS is not centered. Subtract the mean of `y` before you square.")
+r_squared.slip(
+    "((y - predicted) ** 2).sum()",
+    "((y - predicted) ** 2).mean()",
+    "You divide a mean (MSE) by a sum (TSS), so the fraction is n times too small. Use sums for both.",
+)
+r_squared.slip(
+    "((y - y.mean()) ** 2).sum()",
+    "y.var()",
+    "You divide a sum (RSS) by a mean (the variance), so the fraction is n times too large. Use sums for both.",
+)
+r_squared.slip(
+    "rss / tss",
+    "rss / len(y) / y.var(ddof=1)",
+    "Your top divides by n, but your variance divides by n - 1 (`ddof=1`). Use plain sums for both.",
+)
+r_squared.slip(
+    "((y - predicted) ** 2).sum()",
+    "(y - predicted).sum() ** 2",
+    "Your RSS sums the residuals and then squares, so they cancel. Square each one before the sum.",
+)
+r_squared.slip(
+    "rss / tss",
+    "(rss / tss) ** 0.5",
+    "You compare square roots, such as RMSE and standard deviation. R² compares the sums of squares themselves.",
+)
+
+
+@r_squared.mistake("That is the squared correlation, which overlooks predictions that all run high. Use 1 - RSS / TSS.")
+def squared_correlation(y, predicted):
+    return np.corrcoef(y, predicted)[0, 1] ** 2
+
+
+@r_squared.mistake(
+    "Explained sum of squares over TSS equals R² only for a least-squares fit on its own rows. Use 1 - RSS / TSS."
+)
+def explained_share(y, predicted):
+    return ((predicted - y.mean()) ** 2).mean() / y.var()
+
+
+@r_squared.mistake(
+    "The variance of the residuals removes their mean, so it forgives a constant offset (bias). Sum their squares."
+)
+def explained_variance(y, predicted):
+    return 1 - (y - predicted).var() / y.var()
+
+
+@r_squared.mistake("You add up absolute values. RSS and TSS are both sums of squares.")
+def absolute_sums(y, predicted):
+    return 1 - np.abs(y - predicted).sum() / np.abs(y - y.mean()).sum()
+
+
+@r_squared.mistake("That is the correlation, which ignores how far off the predictions are. Use 1 - RSS / TSS.")
+def correlation(y, predicted):
+    return np.corrcoef(y, predicted)[0, 1]
+
+
+@r_squared.mistake("You divide the MSE by the standard deviation of `y`. It needs the square of that, the variance.")
+def over_the_deviation(y, predicted):
+    return 1 - ((y - predicted) ** 2).mean() / y.std()
+
+
+@r_squared.mistake("Your TSS is measured from the median of `y`. The baseline is its mean.")
+def from_the_median(y, predicted):
+    return 1 - ((y - predicted) ** 2).sum() / ((y - np.median(y)) ** 2).sum()
+
+
+@r_squared.picture
+def share_removed(ax, y, predicted, result):
+    tss, rss = len(y) * y.var(), ((y - predicted) ** 2).sum()
+    ax.bar(["the mean (TSS)", "the model (RSS)"], [tss, rss], width=0.5)
+    ax.axhline((1 - result) * tss, color="C1", label="RSS by your score")
+    ax.set(ylabel="sum of squares", title=f"your R squared: {result:.3g}")
+    ax.legend()
+
+
+@playground(shift=Knob(0, 30, step=2, start=0), place=Choice("last", "middle"))
+def drag_a_point(ax, shift, place):
+    x = np.arange(1.0, 13)
+    clean = 3 + 0.5 * x + np.random.default_rng(1).normal(0, 0.6, len(x))
+    y = clean + shift * (x == (12 if place == "last" else 6))
+    predicted = np.polyval(np.polyfit(x, y, 1), x)
+    errors = predicted - y
+    ax.scatter(x, y, label="data")
+    ax.plot(x, np.polyval(np.polyfit(x, clean, 1), x), color="gray", label="line before")
+    ax.plot(x, predicted, color="C1", label="line now")
+    title = f"MAE {np.abs(errors).mean():.1f}, RMSE {np.sqrt((errors**2).mean()):.1f}"
+    ax.set(ylim=(0, 41), xlabel="x", ylabel="y", title=title)
+    ax.legend()
+
+
+worst_rows = Exercise("worst-rows")
+for signed, side in (("predicted - y", "high"), ("y - predicted", "low")):
+    worst_rows.slip(
+        "np.abs(predicted - y)",
+        signed,
+        f"You rank by signed errors, which puts only guesses that are too {side} first. Rank by their sizes.",
+    )
+worst_rows.slip("[::-1][:k]", "[:k]", "Those are the best rows. `np.argsort` starts with the smallest: reverse it.")
+worst_rows.slip("[::-1][:k]", "[-k:]", "Those are the right rows, but the worst comes last. Reverse them.")
+worst_rows.slip("np.argsort", "np.sort", "Those are the sizes of the misses. `np.argsort` gives their positions.")
+
+
+@worst_rows.cases
+def mistyped_masses(rng):
+    penguins = table("penguins").dropna().iloc[::3]
+    flipper, mass = penguins["flipper_length_mm"].to_numpy(), penguins["body_mass_g"].to_numpy(float, copy=True)
+    mass[[10, 60, 95]] += [3000, -4000, 2000]
+    yield mass, np.polyval(np.polyfit(flipper, mass, 1), flipper), 3
+    yield np.array([10.0, 20, 30, 40]), np.array([12.0, 11, 31, 45]), 2
+    for rows, k in ((9, 1), (7, 7), (60, 5)):
+        y = rng.normal(0, 5, rows)
+        yield y, y + rng.normal(0, 3, rows), k
+
+
+@worst_rows.picture
+def marked_on_the_residual_plot(ax, y, predicted, k, result):
+    chosen = np.isin(np.arange(len(y)), result)
+    residuals = y - predicted
+    ax.scatter(predicted[~chosen], residuals[~chosen], label="other rows")
+    ax.scatter(predicted[chosen], residuals[chosen], color="C1", marker="x", label="your worst")
+    ax.set(xlabel="predicted", ylabel="residual")
+    ax.legend()
