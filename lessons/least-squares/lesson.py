@@ -1,0 +1,246 @@
+import numpy as np
+
+from tutor.grading import SCIKIT_LEARN, Exercise, Knob, playground, table
+from tutor.kit import linear_data, predicted_against_true
+
+APARTMENTS = np.array([[30.0, 2], [45, 8], [50, 3], [60, 9], [70, 1], [85, 6]])
+RENT = np.array([600.0, 500, 790, 680, 1080, 1090])
+ONES_FIRST = "np.column_stack([np.ones(len(X)), X])"
+
+
+def with_ones(X):
+    return np.column_stack([np.ones(len(X)), X])
+
+
+def best_weights(X, y):
+    return np.linalg.lstsq(with_ones(X), y, rcond=None)[0]
+
+
+def tables(rng):
+    yield APARTMENTS, RENT
+    yield np.array([[0.0, 0], [1, 0], [0, 1], [1, 1]]), np.array([6.0, 6, 1, 5])
+    for rows, columns in ((9, 1), (4, 3), (25, 3), (120, 6)):
+        X, y = linear_data(rng, rows, columns)
+        # A staircase keeps the columns independent even when there are hardly any rows.
+        yield X + 12 * np.eye(rows, columns), y
+
+
+@playground(turn=Knob(-90, 90, step=5, start=-60), tilt=Knob(0, 60, step=5, start=20))
+def walk_around(figure, turn, tilt):
+    rng = np.random.default_rng(0)
+    X = rng.normal([100, 50], 10, (40, 2))
+    y = 1 + X @ [-2, 3] + rng.normal(0, 20, len(X))
+    weights = best_weights(X, y)
+    x1, x2 = np.meshgrid(np.linspace(75, 125, 4), np.linspace(25, 75, 4))
+    ax = figure.add_subplot(projection="3d", proj_type="ortho")
+    ax.plot_wireframe(x1, x2, weights[0] + weights[1] * x1 + weights[2] * x2, color="C1", label="plane")
+    ax.scatter(*X.T, y, color="C0", label="rows")
+    ax.view_init(elev=tilt, azim=turn)
+    ax.set(xlabel="x1", ylabel="x2", zlabel="y", title=f"turn {turn}, tilt {tilt}")
+    ax.legend()
+
+
+predict = Exercise("predict")
+predict.slip(
+    "[ones, X]",
+    "[X, ones]",
+    "Your column of ones is last, but the intercept is the first weight. Put the ones first.",
+)
+predict.slip("A @ weights", "A * weights", "`*` multiplies but does not add up each row. `@` does both.")
+predict.slip(
+    "A @ weights",
+    "X @ weights[1:]",
+    "Your predictions leave out the intercept, `weights[0]`. It is added to every row.",
+)
+
+
+@predict.cases
+def tables_and_weights(rng):
+    yield APARTMENTS, np.array([300.0, 12, -40])
+    yield np.array([[1.0, 2], [3, 0]]), np.array([10.0, 2, -3])
+    for rows, columns in ((12, 1), (4, 3), (1, 6), (30, 5)):
+        yield rng.normal(1, 3, (rows, columns)), rng.normal(0, 5, columns + 1)
+
+
+@predict.picture
+def against_the_rents(ax, X, weights, result):
+    if np.array_equal(X, APARTMENTS):
+        predicted_against_true(ax, RENT, result)
+        ax.set_title("your predicted rents")
+
+
+solve = Exercise("solve", without=SCIKIT_LEARN)
+solve.cases(tables)
+solve.slip(
+    ONES_FIRST,
+    "X",
+    "You are one weight short: with no column of ones, the model has no intercept. Put ones in front of `X`.",
+)
+solve.slip(
+    ONES_FIRST,
+    "np.column_stack([X, np.ones(len(X))])",
+    "The weights are right but out of order: the intercept is last. Put the column of ones first.",
+)
+solve.slip(
+    "np.linalg.solve(A.T @ A, A.T @ y)",
+    "np.linalg.lstsq(A, y, rcond=None)",
+    "You return the whole tuple of four things from `lstsq`. The weights are the first: pick them with `[0]`.",
+)
+solve.slip(
+    "A.T @ y)",
+    "A.T @ y)[1:]",
+    "The slopes are right, but the intercept is missing. Return all p + 1 weights, with the intercept first.",
+)
+solve.slip(
+    "A.T @ y)",
+    "A.T @ y).reshape(-1, 1)",
+    "The weights are right, but they form a column vector. Make them flat (1-D) with `.ravel()`.",
+)
+solve.slip(
+    "np.linalg.solve(A.T @ A, A.T @ y)",
+    "np.linalg.lstsq(A, y, rcond=None)[1]",
+    "That is the second result of `lstsq`, the RSS. The weights are the first: `[0]`.",
+)
+solve.slip("return ", "return A @ ", "Those are the predictions, one for each row. Return the weights themselves.")
+solve.slip(
+    "A.T @ A, A.T @ y",
+    "A, y",
+    "`np.linalg.solve` needs a square table, and `A` has more rows than columns. Give it `A.T @ A` and `A.T @ y`.",
+)
+solve.slip(
+    "np.linalg.solve(A.T @ A, A.T @ y)",
+    "A.T @ A @ A.T @ y",
+    "You multiply by `A.T @ A` where you need its inverse. `np.linalg.solve` undoes that multiplication for you.",
+)
+for undone in ("(1 / (A.T @ A)) @ A.T @ y", "A.T @ y / (A.T @ A)"):
+    solve.slip(
+        "np.linalg.solve(A.T @ A, A.T @ y)",
+        undone,
+        "`/` and `** -1` work element by element, which is not a matrix inverse. Use `np.linalg.solve`.",
+    )
+solve.slip(
+    ONES_FIRST,
+    "np.column_stack([np.ones(len(X)), X[:, :2]])",
+    "Only the first two columns are used. Pass the whole of `X`, so that any number of predictors works.",
+)
+solve.slip(
+    ONES_FIRST,
+    "np.column_stack([np.ones(len(X)), X[:, 0]])",
+    "Only the first column is used, and the other predictors are ignored. Pass the whole of `X`.",
+)
+solve.slip(
+    ONES_FIRST,
+    "np.column_stack([np.ones(len(X)), X - X.mean(axis=0)])",
+    "The slopes are right, but your intercept is the mean of `y`, which suits centered columns. Use `X` as it is.",
+)
+solve.slip(
+    ONES_FIRST,
+    "np.column_stack([np.ones(len(X)), (X - X.mean(axis=0)) / X.std(axis=0)])",
+    "Those weights are for standardized (rescaled) columns. Fit on `X` as it is, in its original units.",
+)
+
+
+@solve.mistake("Your intercept is always 0, so the fit is forced through the origin. Add a column of ones, not zeros.")
+def zero_intercept(X, y):
+    return np.append(0, np.linalg.lstsq(X, y, rcond=None)[0])
+
+
+@solve.mistake("Your slopes come from a fit through the origin. The intercept must be fitted with them: add the ones.")
+def mean_as_intercept(X, y):
+    return np.append(y.mean(), np.linalg.lstsq(X, y, rcond=None)[0])
+
+
+@solve.mistake("Your slopes come from a fit through the origin. The intercept must be fitted with them: add the ones.")
+def intercept_afterward(X, y):
+    slopes = np.linalg.lstsq(X, y, rcond=None)[0]
+    return np.append((y - X @ slopes).mean(), slopes)
+
+
+@solve.mistake(
+    "You fit each predictor separately, one at a time, which fails when they are correlated. Solve for all at once."
+)
+def one_at_a_time(X, y):
+    slopes = (y - y.mean()) @ X / (len(X) * X.var(axis=0))
+    return np.append(y.mean() - X.mean(axis=0) @ slopes, slopes)
+
+
+@solve.mistake("The values are right, but the intercept and the slopes come as a pair. Return one flat array of all.")
+def as_a_pair(X, y):
+    weights = best_weights(X, y)
+    return weights[0], weights[1:]
+
+
+@solve.mistake("Your ones overwrite the first predictor. Add them as an extra column, with `np.column_stack`.")
+def ones_over_a_column(X, y):
+    return best_weights(X[:, 1:], y)
+
+
+@solve.mistake("Your design matrix holds integers, so `X` loses its decimals. Keep it as floats.")
+def whole_numbers(X, y):
+    return best_weights(X.astype(int), y)
+
+
+@solve.picture
+def their_predictions(ax, X, y, result):
+    short = len(result) == X.shape[1]
+    predicted_against_true(ax, y, (X if short else with_ones(X)) @ result)
+    ax.set_title("predictions from your weights")
+
+
+repair = Exercise("repair-lstsq", parts=("weights", "residuals"))
+repair.cases(tables)
+repair.slip(ONES_FIRST, "X", "Each row has a residual now. The intercept is still missing: `lstsq` adds no ones.")
+repair.slip(
+    "y - A @ weights",
+    "np.linalg.lstsq(A, y, rcond=None)[1]",
+    "The weights are repaired. The second result of `lstsq` is the RSS: work out each row's residual yourself.",
+)
+repair.slip("y - A @ weights", "A @ weights - y", "Your residuals have the wrong sign. They are true minus predicted.")
+repair.slip(
+    ONES_FIRST,
+    "np.column_stack([X, np.ones(len(X))])",
+    "The intercept comes last in your weights. Put the column of ones first.",
+)
+
+
+@repair.picture
+def a_residual_a_row(ax, X, y, result):
+    residuals = result[1]
+    ax.bar(np.arange(1, len(residuals) + 1), residuals, width=0.5)
+    ax.set(xlim=(0.5, len(y) + 0.5), xlabel="row", ylabel="residual", title=f"{len(residuals)} of {len(y)} residuals")
+
+
+by_columns = Exercise("one-more-column")
+by_columns.slip(
+    "X.shape[1] + 1",
+    "X.shape[1]",
+    "The model with all the columns is missing. `range` stops one short of its end, so go up to p + 1.",
+)
+by_columns.slip(
+    "range(1, X.shape[1] + 1)",
+    "range(X.shape[1])",
+    "Your first model has no predictors, and your last lacks one. Count from 1 to p, not from 0.",
+)
+by_columns.slip(
+    "X[:, :k]",
+    "X[:, k - 1]",
+    "Each model gets one column alone. Keep the earlier ones too, with `X[:, :k]`.",
+)
+by_columns.slip("** 2).sum()", "** 2).mean()", "Those are means of the squared residuals. RSS is their sum.")
+
+
+@by_columns.cases
+def penguins_and_noise(rng):
+    adelie = table("penguins").dropna().query("species == 'Adelie'")
+    lengths = adelie[["flipper_length_mm", "bill_depth_mm", "bill_length_mm"]].to_numpy()
+    noise = np.random.default_rng(6).normal(size=(len(adelie), 2))
+    yield np.column_stack([lengths, noise]), adelie["body_mass_g"].to_numpy() / 1000
+    yield np.array([[0.0, 0], [1, 0], [0, 1], [1, 1]]), np.array([1.0, 3, 3, 9])
+    for rows, columns in ((9, 1), (30, 4)):
+        yield linear_data(rng, rows, columns)
+
+
+@by_columns.picture
+def falling_rss(ax, X, y, result):
+    ax.bar([f"{count}: {rss / result[0]:.1%}" for count, rss in enumerate(result, start=1)], result, width=0.5)
+    ax.set(xlabel="columns used: RSS as a share of the first", ylabel="your RSS")
