@@ -1,0 +1,281 @@
+from functools import cache
+
+import numpy as np
+
+from tutor.grading import Ban, Choice, Exercise, playground, table
+from tutor.kit import linear_data
+
+NAMES = ("flipper", "bill length", "bill depth")
+MILLIMETERS_IN = {"mm": 1, "cm": 10, "inches": 25.4}
+SAMPLE_SD = (
+    "You use the sample standard deviation, which divides by n - 1, as pandas does. "
+    "Use the population one, which divides by n: `ddof=0`."
+)
+
+
+@cache
+def gentoos():
+    rows = table("penguins").dropna().query("species == 'Gentoo'")
+    X = rows[["flipper_length_mm", "bill_length_mm", "bill_depth_mm"]].to_numpy()
+    return X, rows["body_mass_g"].to_numpy(float)
+
+
+def mixed_units(rng, rows, columns):
+    """Columns whose centers and spreads differ widely, and none of which is nearly constant."""
+    spreads = rng.permutation(np.geomspace(0.3, 200, columns))
+    values = rng.permuted(np.tile(np.arange(rows, dtype=float), (columns, 1)), axis=1).T
+    return (values + rng.uniform(0, 0.6, values.shape) + rng.uniform(-30, 30, columns)) * spreads
+
+
+def column_names(X):
+    return NAMES if np.array_equal(X, gentoos()[0]) else [f"column {index}" for index in range(X.shape[1])]
+
+
+def strips(ax, values, names):
+    for index, column in enumerate(values.T):
+        ax.scatter(column, np.full(len(column), index), color=f"C{index}")
+    ax.set_yticks(range(len(names)), names)
+    ax.set_ylim(len(names) - 0.5, -0.5)
+
+
+@playground(unit=Choice(*MILLIMETERS_IN))
+def change_the_ruler(ax, unit):
+    X, y = gentoos()
+    A = np.column_stack([np.ones(len(X)), X / [MILLIMETERS_IN[unit], 1, 1]])
+    weights = np.linalg.lstsq(A, y, rcond=None)[0]
+    rmse = np.sqrt(((A @ weights - y) ** 2).mean())
+    ax.bar(NAMES, weights[1:], width=0.5)
+    ax.set(ylim=(0, 600), ylabel="weight", title=f"flipper: {weights[1]:.0f} g per unit; RMSE {rmse:.1f} g")
+
+
+z_score = Exercise("z-score")
+z_score.slip("group.std()", "group.var()", "You divide by the variance. Use its square root, the standard deviation.")
+z_score.slip("group.std()", "group.std(ddof=1)", SAMPLE_SD)
+z_score.slip(
+    "value - group.mean()",
+    "abs(value - group.mean())",
+    "Keep the sign: a value under the mean has a negative z-score.",
+)
+z_score.slip(" / group.std()", "", "That distance is in the original units. Divide it by the standard deviation.")
+
+
+@z_score.cases
+def values_and_groups(rng):
+    yield 200.0, gentoos()[0][:, 0]
+    yield 4.0, np.array([8.0, 12, 8, 12])
+    for rows, side in ((5, 1), (40, -1), (25, 1)):
+        group = mixed_units(rng, rows, 2)[:, 0]
+        yield float(group.mean() + side * rng.uniform(0.3, 3) * group.std()), group
+
+
+@z_score.picture
+def among_the_group(ax, value, group, result):
+    ax.hist((group - group.mean()) / group.std(), bins=7, label="group")
+    ax.axvline(result, color="C1", label=f"your z-score: {result:.2f}")
+    ax.set(xlabel="z-score", ylabel="rows")
+    ax.legend()
+
+
+standardize = Exercise(
+    "standardize",
+    without=[Ban("`sklearn.preprocessing`", "sklearn.preprocessing"), Ban("`scipy.stats`", "scipy.stats")],
+)
+standardize.slip("X.std(axis=0)", "X.std(axis=0, ddof=1)", SAMPLE_SD)
+standardize.slip(
+    "X.std(axis=0)",
+    "X.var(axis=0)",
+    "You divide by the variance. Use its square root, the standard deviation.",
+)
+standardize.slip(
+    "axis=0",
+    "",
+    "You use one mean and one standard deviation for the whole table. Each column needs its own: add `axis=0`.",
+)
+standardize.slip(
+    "X.std(axis=0)",
+    "X.std()",
+    "You divide by one standard deviation for the whole table. Each column needs its own: give `.std` `axis=0` too.",
+)
+standardize.slip(
+    "X.mean(axis=0)",
+    "X.mean()",
+    "You subtract one mean for the whole table. Each column needs its own: give `.mean` `axis=0` too.",
+)
+standardize.slip(
+    "axis=0",
+    "axis=1, keepdims=True",
+    "You standardize each row, which mixes different measurements. Work down the columns, with `axis=0`.",
+)
+standardize.slip(
+    "axis=0",
+    "axis=1",
+    "`axis=1` gives a mean for each row. You need one for each column: use `axis=0`.",
+)
+standardize.slip(
+    "X.std(axis=0)",
+    "(X**2).mean(axis=0) ** 0.5",
+    "Your spread is not centered: it squares the values as they are. Subtract the mean first, or use `.std`.",
+)
+standardize.slip(
+    "(X - X.mean(axis=0)) / X.std(axis=0)",
+    "(X - X[:, 0].mean()) / X[:, 0].std()",
+    "Every column gets the first column's mean and standard deviation. Each column needs its own: use `axis=0`.",
+)
+standardize.slip(
+    "(X - X.mean(axis=0))",
+    "X - X.mean(axis=0)",
+    "Python divides before it subtracts, so only the mean is divided. Put parentheses around the subtraction.",
+)
+standardize.slip(
+    " / X.std(axis=0)",
+    "",
+    "Your columns are centered but not scaled. Divide each by its standard deviation.",
+)
+standardize.slip(
+    "(X - X.mean(axis=0))",
+    "X",
+    "Your columns are scaled but not centered. Subtract each column's mean before you divide.",
+)
+
+
+@standardize.cases
+def tables(rng):
+    yield gentoos()[0]
+    yield np.array([[1.0, 40], [5, 20]])
+    for rows, columns in ((9, 2), (13, 1), (4, 4), (3, 7), (60, 5)):
+        yield mixed_units(rng, rows, columns)
+
+
+@standardize.mistake("That is min-max scaling, to the range 0 to 1. Use the mean and the standard deviation.")
+def min_max(X):
+    return (X - X.min(axis=0)) / np.ptp(X, axis=0)
+
+
+@standardize.mistake("You divide by the range, largest minus smallest. Divide by the standard deviation.")
+def by_range(X):
+    return (X - X.mean(axis=0)) / np.ptp(X, axis=0)
+
+
+@standardize.mistake("You subtract each column's median. A z-score is measured from the mean.")
+def from_the_median(X):
+    return (X - np.median(X, axis=0)) / X.std(axis=0)
+
+
+@standardize.mistake("You divide by the mean absolute deviation. A standard deviation squares, averages, then roots.")
+def by_absolute_deviation(X):
+    centered = X - X.mean(axis=0)
+    return centered / np.abs(centered).mean(axis=0)
+
+
+@standardize.mistake("Your spread is the root of a sum of squares. Divide that sum by n, the number of rows, first.")
+def by_length(X):
+    centered = X - X.mean(axis=0)
+    return centered / np.linalg.norm(centered, axis=0)
+
+
+def first_columns_only(count):
+    def scale(X):
+        Z = X.copy()
+        for index in range(count):
+            Z[:, index] = (X[:, index] - X[:, index].mean()) / X[:, index].std()
+        return Z
+
+    return scale
+
+
+for count, which in enumerate(("column is", "two columns are", "three columns are"), start=1):
+    message = f"Only the first {which} standardized. Cover every column, for any number of columns."
+    standardize.mistake(message)(first_columns_only(count))
+
+
+@standardize.picture
+def their_columns(ax, X, result):
+    strips(ax, result, column_names(X))
+    ax.set(xlabel="your z-scores", title="each column should spread evenly around 0")
+
+
+@playground(stage=Choice("as measured", "centered", "standardized"))
+def two_moves(ax, stage):
+    X = gentoos()[0]
+    centered = X - X.mean(axis=0)
+    values, limits, unit = {
+        "as measured": (X, (-20, 240), "mm"),
+        "centered": (centered, (-20, 240), "mm from the mean"),
+        "standardized": (centered / X.std(axis=0), (-4, 4), "z-score"),
+    }[stage]
+    strips(ax, values, NAMES)
+    spreads = ", ".join(f"{spread:.1f}" for spread in values.std(axis=0))
+    ax.set(xlim=limits, xlabel=unit, title=f"standard deviations: {spreads}")
+
+
+comparable = Exercise("comparable-weights")
+for change in ("-> X + X.mean(axis=0)", "-> X.sum(axis=0)"):
+    comparable.equivalent(change, "Shifting a column changes only the intercept, which is not returned.")
+comparable.equivalent("-> np.zeros(len(Z))", "Centered columns get the same weights with or without an intercept.")
+comparable.slip("[0][1:]", "[0]", "The intercept is still in front. Keep the other weights, with `[1:]`.")
+comparable.slip("[0][1:]", "[0][:-1]", "You dropped the last weight. The intercept is the first: keep `[1:]`.")
+comparable.slip(
+    ", Z])", ", X])", "Those are the raw weights, in each column's own unit. Fit on the standardized table."
+)
+comparable.slip(
+    "lstsq(A, y,",
+    "lstsq(A, y / y.std(),",
+    "You standardized `y` too. Some books do, but here the weights should stay in the target's units.",
+)
+
+
+@comparable.cases
+def tables_with_targets(rng):
+    yield gentoos()
+    yield np.array([[0.0, 0], [4, 0], [0, 20], [4, 20]]), np.array([1.0, 13, 21, 33])
+    for rows, columns in ((12, 1), (50, 4)):
+        X, y = linear_data(rng, rows, columns)
+        yield X * rng.uniform(3, 50, columns), y
+
+
+@comparable.picture
+def their_weights(ax, X, y, result):
+    ax.bar(column_names(X), result, width=0.5)
+    ax.set(ylabel="weight", title="your weights, per standard deviation")
+
+
+same_ruler = Exercise("same-ruler", parts=("Z_train", "Z_new"))
+same_ruler.slip(
+    "X_train.std(axis=0)",
+    "X_train.std(axis=0, ddof=1)",
+    SAMPLE_SD,
+)
+same_ruler.slip(
+    "(X_new - mean) / sd",
+    "(X_new - X_new.mean(axis=0)) / X_new.std(axis=0)",
+    "The new rows are scaled by their own statistics, so they always look average. Use the training `mean` and `sd`.",
+)
+same_ruler.slip("axis=0", "", "You use one mean and one standard deviation for the whole table. Add `axis=0`.")
+
+
+@same_ruler.cases
+def old_and_new(rng):
+    X = gentoos()[0]
+    yield X, np.array([[226.0, 52, 16.5], [228, 55, 17], [230, 54, 16]])
+    yield np.array([[8.0], [12]]), np.array([[14.0], [20]])
+    for rows, new, columns in ((12, 1, 2), (30, 8, 4), (5, 20, 3)):
+        X = mixed_units(rng, rows + new, columns)
+        yield X[:rows], X[rows:] + X.std(axis=0)
+
+
+@same_ruler.mistake("The new rows still shape the scale. Take both `mean` and `sd` from `X_train` alone.")
+def pooled(X_train, X_new):
+    everyone = np.vstack([X_train, X_new])
+    return tuple((X - everyone.mean(axis=0)) / everyone.std(axis=0) for X in (X_train, X_new))
+
+
+@same_ruler.mistake("The mean is repaired, but `sd` still includes the new rows. Take it from `X_train` too.")
+def pooled_spread(X_train, X_new):
+    return tuple((X - X_train.mean(axis=0)) / np.vstack([X_train, X_new]).std(axis=0) for X in (X_train, X_new))
+
+
+@same_ruler.picture
+def both_on_one_axis(ax, X_train, X_new, result):
+    strips(ax, result[0][:, :1], ["training", "new"])
+    ax.scatter(result[1][:, 0], np.ones(len(X_new)), color="C1")
+    ax.set(xlabel="your z-scores", title="the first column of each table")
