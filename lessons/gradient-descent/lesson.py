@@ -1,0 +1,381 @@
+import numpy as np
+
+from tutor.grading import SCIKIT_LEARN, SCIPY, Ban, Choice, Exercise, Knob, playground, require, table, within
+from tutor.kit import HOURS, SCORE, linear_data, predicted_against_true
+
+STUDENTS = HOURS.reshape(-1, 1)
+TWENTY_ROWS = np.column_stack(
+    [
+        [1.0, -3, 7, -10, 2, -4, -1, 6, -9, -1, -9, 7, 2, -4, -2, -3, -10, -3, 0, -6],
+        [-10, 6, -10, 1, -6, -4, -7, 6, 7, 8, -1, -2, -9, -9, 2, 1, 5, -6, 0, 5],
+        [-6, -2, -5, -8, -9, 7, 4, 5, -6, 0, 0, 2, -4, -2, -5, 3, 8, -6, 2, 4],
+    ]
+)
+
+
+def with_ones(X):
+    return np.column_stack([np.ones(len(X)), X])
+
+
+def loss(X, y, weights):
+    return ((with_ones(X) @ weights - y) ** 2).mean() / 2
+
+
+def direct(X, y):
+    return np.linalg.lstsq(with_ones(X), y)[0]
+
+
+def loss_map(ax):
+    intercepts, slopes = np.meshgrid(np.linspace(-1, 7, 50), np.linspace(-1.5, 5.5, 70))
+    errors = intercepts[..., None] + slopes[..., None] * HOURS - SCORE
+    ax.contour(intercepts, slopes, (errors**2).mean(axis=-1) / 2, levels=[0.7, 20], colors="gray")
+    ax.scatter(*direct(STUDENTS, SCORE), color="C2", marker="x", label="lowest loss", zorder=3)
+    ax.set(xlim=(-1, 7), ylim=(-1.5, 5.5), xlabel="intercept", ylabel="slope")
+
+
+@playground(intercept=Knob(-1, 7, step=0.25, start=1), slope=Knob(-1.4, 5.4, step=0.1, start=-1))
+def walk_the_map(ax, intercept, slope):
+    loss_map(ax)
+    ax.scatter(intercept, slope, color="C1", label="your guess", zorder=4)
+    ax.set_title(f"loss: {loss(STUDENTS, SCORE, [intercept, slope]):.2f}")
+    ax.legend()
+
+
+@playground(
+    rate=Choice(0.001, 0.01, 0.03, 0.06, 0.1, 0.12, 0.13, 0.14, start=0.01),
+    steps=Choice(1, 2, 5, 10, 30, 100, 400, start=30),
+)
+def follow_the_path(ax, rate, steps):
+    A, path = with_ones(STUDENTS), [np.zeros(2)]
+    for _ in range(steps):
+        path.append(path[-1] - rate * A.T @ (A @ path[-1] - SCORE) / len(A))
+    loss_map(ax)
+    ax.plot(*np.transpose([spot for spot in path if abs(spot[1]) < 50]), color="C1", label="path")
+    ax.set_title(f"loss: {loss(STUDENTS, SCORE, path[-1]):.3g} (started at 50.8)")
+    ax.legend()
+
+
+one_step = Exercise("one-step", parts=("intercept", "slope"))
+one_step.slip("slope - rate", "slope + rate", "Your slope moves uphill. Subtract the rate times the gradient.")
+one_step.slip("(error * x).mean()", "error.mean()", "That is the intercept's gradient. The slope's uses `error * x`.")
+one_step.slip("x).mean()", "x).sum()", "Your slope's gradient is a sum over the rows. Take the mean instead.")
+one_step.slip(
+    "(error * x).mean()", "error.mean() * x.mean()", "Multiply each error by its own `x` before you take the mean."
+)
+one_step.slip("rate * (error", "(error", "Your slope moves by the whole gradient. Multiply the gradient by `rate`.")
+one_step.slip(
+    "slope - rate * (error * x).mean()",
+    "(error * x).mean()",
+    "That is the slope's gradient. Now subtract `rate` times it from `slope`.",
+)
+
+
+@one_step.cases
+def guesses(rng):
+    yield HOURS, SCORE, 1.0, -1.0, 0.01
+    yield np.array([1.0, 3]), np.array([2.0, 6]), 0.0, 1.0, 0.1
+    for rows in (8, 40):
+        X, y = linear_data(rng, rows, 1)
+        yield X[:, 0], y, *rng.uniform(-3, 3, 2), rng.uniform(0.02, 0.1)
+
+
+@one_step.picture
+def before_and_after(ax, x, y, intercept, slope, rate, result):
+    ends = np.array([x.min(), x.max()])
+    ax.scatter(x, y, label="data")
+    ax.plot(ends, intercept + slope * ends, color="gray", label="before")
+    ax.plot(ends, result[0] + result[1] * ends, color="C1", label="after your step")
+    before, after = (loss(x, y, weights) for weights in ([intercept, slope], result))
+    ax.set(xlabel="x", ylabel="y", title=f"loss: {before:.3g} before, {after:.3g} after")
+    ax.legend()
+
+
+gradient = Exercise("gradient")
+gradient.slip(
+    "A @ weights - y",
+    "y - A @ weights",
+    "Every sign is flipped, so yours points downhill. The error is predicted minus true, not true minus predicted.",
+)
+gradient.slip(
+    "A @ weights - y",
+    "X @ weights[1:] - y",
+    "Your predictions leave out the intercept. Add `weights[0]` to them before you find the errors.",
+)
+gradient.slip(
+    " / len(y)", "", "Yours is n times too large: a sum over the rows, not a mean. Divide by the number of rows."
+)
+gradient.slip(
+    "return A.T",
+    "return 2 * A.T",
+    "Yours is twice too large. The loss is half the mean squared error, and that half cancels the factor of 2.",
+)
+gradient.slip(
+    "/ len(y)",
+    "/ (2 * len(y))",
+    "Yours is half of what it should be. The loss's half cancels a factor of 2, so divide by n, not by 2n.",
+)
+gradient.slip(
+    "/ len(y)",
+    "/ len(weights)",
+    "You divide by the number of weights. The mean is over the rows, so divide by `len(y)`.",
+)
+gradient.slip(
+    "A.T @ error / len(y)",
+    "np.r_[error.sum(), X.T @ error / len(y)]",
+    "The intercept's entry is the sum of the errors. It should be their mean: divide it by the number of rows too.",
+)
+gradient.slip(
+    "A.T @ error",
+    "X.T @ error",
+    "The intercept's entry is missing, so the result is one short. Put the mean of the errors first, or use a column "
+    "of ones.",
+)
+gradient.slip(
+    "[np.ones(len(X)), X]",
+    "[X, np.ones(len(X))]",
+    "You treat the last weight as the intercept. The intercept comes first, so put the column of ones first.",
+)
+gradient.slip(
+    "A.T @ error / len(y)",
+    "np.roll(A.T @ error / len(y), -1)",
+    "The numbers are right, but in the wrong order: the intercept's entry is last. Put it first.",
+)
+gradient.slip(
+    "A.T @ error",
+    "A.T @ error**2",
+    "You square the errors. The loss has squares, but its gradient uses the errors as they are, signs and all.",
+)
+gradient.slip(
+    "A.T @ error / len(y)",
+    "A.mean(axis=0) * error.mean()",
+    "You multiply the mean error by each column's mean. Multiply row by row first, and take the mean last.",
+)
+gradient.slip(
+    "A.T @ error / len(y)",
+    "(error**2).mean() / 2",
+    "That is the loss itself, a single number. The gradient has an entry for each weight: the mean of error times "
+    "its column.",
+)
+
+
+@gradient.cases
+def spots(rng):
+    yield STUDENTS, SCORE, np.array([1.0, -1])
+    yield np.array([[1.0], [3]]), np.array([2.0, 6]), np.array([0.0, 1])
+    for rows, columns in ((2, 2), (3, 3), (4, 3), (4, 7), (30, 1), (90, 4)):
+        weights = rng.uniform(0.5, 3, columns + 1) * rng.choice([-1, 1], columns + 1)
+        yield *linear_data(rng, rows, columns), weights
+
+
+@gradient.picture
+def against_nudging(ax, X, y, weights, result):
+    places = np.arange(len(weights))
+    nudged = [
+        (loss(X, y, weights + nudge) - loss(X, y, weights - nudge)) / 0.02 for nudge in 0.01 * np.eye(len(weights))
+    ]
+    ax.bar(places - 0.2, nudged, width=0.35, label="measured by nudging")
+    ax.bar(np.arange(len(result)) + 0.2, result, width=0.35, label="your gradient")
+    ax.set_xticks(places, ["intercept", *(f"x{place}" for place in places[1:])])
+    ax.set_ylabel("tilt of the loss")
+    ax.legend()
+
+
+descend = Exercise("descend", without=SCIKIT_LEARN)
+UPDATE = "weights = weights - rate * gradient(X, y, weights)"
+ROW_BY_ROW = "for i in range(len(y)): weights = weights - rate * gradient(X[[i]], y[[i]], weights)"
+descend.slip(
+    "range(steps)",
+    "range(1, steps)",
+    "You take one step too few. `range(steps)` repeats exactly `steps` times; `range(1, steps)` is one short.",
+)
+descend.slip(
+    "range(steps)", "range(steps + 1)", "You take one step too many. `range(steps)` repeats exactly `steps` times."
+)
+descend.slip(
+    "weights - rate",
+    "weights + rate",
+    "Your steps have the wrong sign, so they go uphill. Subtract the gradient, with error = predicted - true.",
+)
+descend.slip("np.zeros", "np.ones", "Your weights start at one. Start them all at zero, with `np.zeros`.")
+descend.slip(
+    "rate * gradient",
+    "2 * rate * gradient",
+    "Each step is twice too large. The gradient of half the mean squared error has no factor of 2.",
+)
+descend.slip(
+    "rate * gradient",
+    "rate / 2 * gradient",
+    "Each step is half the size that it should be. The gradient divides by n, not by 2n.",
+)
+descend.slip(
+    UPDATE,
+    "weights[1:] -= rate * gradient(X, y, weights)[1:]",
+    "Your intercept is never updated, so it stays at zero. It takes a step like every other weight.",
+)
+descend.slip(
+    UPDATE,
+    "weights = np.trunc(weights - rate * gradient(X, y, weights))",
+    "Your weights are integers, so each step loses its decimals. Start from `np.zeros`, which holds floats.",
+)
+descend.slip(
+    "    weights = np.zeros",
+    "    X = (X - X.mean(axis=0)) / X.std(axis=0)\n    weights = np.zeros",
+    "You standardize the columns, which changes what the weights mean. Use `X` as it is given.",
+)
+descend.slip(
+    " / len(y)",
+    "",
+    "Each step is n times too large: your gradient is a sum over the rows, not a mean. Divide by the number of rows.",
+)
+descend.slip(
+    "rate * gradient(X, y, weights)",
+    "rate * gradient(X, y, 0 * weights)",
+    "Every step uses the gradient of the starting weights. Work it out again inside the loop, from the current "
+    "weights.",
+)
+descend.slip(
+    "    return weights",
+    "        return weights",
+    "You get the weights after only one step. Is `return` inside the loop, or are the weights set back to zero in it?",
+)
+descend.slip(
+    "[np.ones(len(X)), X]",
+    "[X, np.ones(len(X))]",
+    "The weights are right, but in the wrong order: the intercept is last. Put it first.",
+)
+descend.slip(
+    UPDATE,
+    f"{ROW_BY_ROW} / len(y)",
+    "You update the weights after each row. A full-batch step finds the gradient over all the rows, then updates once.",
+)
+descend.slip(
+    UPDATE,
+    ROW_BY_ROW,
+    "You take a whole step for each row, which is stochastic descent. Take one full-batch step for all the rows "
+    "together.",
+)
+descend.slip(
+    UPDATE,
+    "weights[0] -= rate * gradient(X, y, weights)[0]; weights[1:] -= rate * gradient(X, y, weights)[1:]",
+    "You update the intercept first, and the other weights then see its new value. Update them all at the same time, "
+    "from the same errors.",
+)
+descend.slip(
+    UPDATE,
+    "for j in range(len(weights)): weights[j] -= rate * gradient(X, y, weights)[j]",
+    "You update one weight at a time, so later ones see the new values. Update them all at the same time, from one "
+    "gradient.",
+)
+descend.slip(
+    "    return weights",
+    "    return weights[1:]",
+    "The intercept is missing from your result. Return all p + 1 weights, with the intercept first.",
+)
+
+
+@descend.mistake("Your fit has no intercept. Start with p + 1 weights, and give the first a column of ones.")
+def no_intercept(X, y, rate, steps):
+    weights = np.zeros(X.shape[1])
+    for _ in range(steps):
+        weights = weights - rate * X.T @ (X @ weights - y) / len(y)
+    return weights
+
+
+@descend.mistake(
+    "These are the exact least-squares weights, which descent only approaches. Take `steps` steps, and stop there."
+)
+def solved_directly(X, y, rate, steps):
+    return direct(X, y)
+
+
+@descend.judge
+def starts_at_zero(call, X, y, rate, steps):
+    if not within()(call.expected, call.result):
+        require(
+            not np.any(call.again(X, y, 0.0, 1)),
+            "At rate 0 your weights should stay where they start, at zero, and they do not. Start from `np.zeros`, "
+            "not from random values, and multiply every step by `rate`.",
+        )
+
+
+@descend.judge
+def takes_every_step(call, X, y, rate, steps):
+    """A loop that stops once little changes is right on short runs and a little off on long ones."""
+    if steps > 100 and not within()(call.expected, call.result):
+        short = call.again(STUDENTS, SCORE, 0.01, 2), call.again(np.eye(2), np.array([2.0, 4]), 1.0, 1)
+        require(
+            not within()(([0.178256, 0.695344], [3, 1, 2]), short),
+            "Short runs are right, but this long one is off. If your loop can stop early, take that out: the number "
+            "of steps must be exactly `steps`.",
+        )
+
+
+@descend.cases
+def walks(rng):
+    yield TWENTY_ROWS, with_ones(TWENTY_ROWS) @ [-4, 2, -3, 4], 0.01, 100
+    yield STUDENTS, SCORE, 0.01, 2
+    yield STUDENTS, SCORE, 0.2, 6  # diverges, and must be left to
+    for rows, columns, steps in ((7, 2, 1), (3, 3, 4), (40, 1, 12), (70, 5, 7)):
+        yield *linear_data(rng, rows, columns), rng.uniform(0.005, 0.03), steps + int(rng.integers(steps))
+    # Tiny targets and a long run make tiny steps, which show up a loop that stops early.
+    yield STUDENTS, SCORE / 100, 0.1, 700
+
+
+@descend.picture
+def their_fit(ax, X, y, rate, steps, result):
+    if X.shape[1] == 1:
+        ends = np.array([X.min(), X.max()])
+        ax.scatter(X[:, 0], y, label="data")
+        ax.plot(ends, with_ones(ends) @ result, color="C1", label="your line")
+        ax.set(xlabel="x", ylabel="y")
+        ax.legend()
+    else:
+        predicted_against_true(ax, y, with_ones(X) @ result)
+    ax.set_title(f"loss: {(y**2).mean() / 2:.3g} at zero, {loss(X, y, result):.3g} now")
+
+
+SOLVERS = tuple(Ban(f"`np.linalg.{name}`", f"numpy.linalg.{name}") for name in ("lstsq", "solve", "inv", "pinv"))
+rescue = Exercise("rescue", same=within(1e-3, 1e-3), without=SOLVERS + SCIPY + SCIKIT_LEARN)
+RUNAWAY = "Descent still diverges. Before the loop, subtract each column's mean and divide by its standard deviation."
+rescue.slip(
+    "Z_new @",
+    "X_new @",
+    "The weights suit standardized rows, but you apply them to raw ones. Standardize `X_new` as well.",
+)
+rescue.slip(
+    "(X_new - mean) / spread",
+    "(X_new - X_new.mean(axis=0)) / X_new.std(axis=0)",
+    "You standardize `X_new` by its own mean and spread, so its units differ from the fit's. Use those of `X` for "
+    "both.",
+)
+rescue.slip(
+    "axis=0", "", "You use one mean and one spread for the whole table. Give each column its own, with `axis=0`."
+)
+rescue.slip("(X - mean) / spread,", "X,", RUNAWAY)
+rescue.equivalent("range(500) -> range(501)", "Any number of steps that converges is right.")
+rescue.equivalent("0.1 * A.T -> 0.2 * A.T", "Any rate that converges is right.")
+rescue.equivalent("np.zeros", "Descent converges from any start.")
+
+
+@rescue.judge
+def stays_finite(call, X, y, X_new):
+    require(np.all(np.abs(call.result) < 1e12), RUNAWAY)
+
+
+@rescue.cases
+def awkward_units(rng):
+    penguins = table("penguins").dropna()
+    X = penguins[["flipper_length_mm", "bill_depth_mm"]].to_numpy(float)
+    yield X, penguins["body_mass_g"].to_numpy(float), X[::12]
+    yield np.array([[100.0], [200], [300]]), np.array([3.0, 5, 7]), np.array([[150.0], [400]])
+    for units in ([50, 0.01], [0.1, 2000, 30]):
+        Z = rng.normal(size=(105, len(units)))
+        X = (Z + rng.uniform(3, 9, len(units))) * units
+        yield X[5:], 40 + Z[5:] @ rng.uniform(2, 4, len(units)) + rng.normal(size=100), X[:5]
+
+
+@rescue.picture
+def against_the_direct_solve(ax, X, y, X_new, result):
+    if np.isfinite(result).all():
+        predicted_against_true(ax, with_ones(X_new) @ direct(X, y), result)
+        ax.set(xlabel="predicted by the direct solve", ylabel="by your descent")

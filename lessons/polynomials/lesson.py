@@ -1,0 +1,255 @@
+import numpy as np
+
+from tutor.grading import Choice, Exercise, Knob, playground, require, within
+
+AGES = np.linspace(0, 1, 120)
+
+
+def true_height(x):
+    return 5 + 6 * x**2
+
+
+def seedlings():
+    rng = np.random.RandomState(0)
+    x = rng.uniform(0, 1, 20)
+    return x, true_height(x) + rng.normal(0, 0.5, 20)
+
+
+def fit_at(x, y, degree, x_new):
+    """Centering the ages keeps high powers apart. `y` may hold a column for each of several data sets."""
+    weights = np.linalg.lstsq(np.vander(2 * x - 1, degree + 1), y)[0]
+    return np.vander(2 * x_new - 1, degree + 1) @ weights
+
+
+def show_truth(ax, title):
+    ax.plot(AGES, true_height(AGES), color="C2", label="truth")
+    ax.set(xlim=(0, 1), ylim=(3, 13), xlabel="age (months)", ylabel="height (cm)", title=title)
+    ax.legend()
+
+
+@playground(degree=Knob(0, 14, start=1))
+def turn_up_the_degree(ax, degree):
+    x, y = seedlings()
+    ax.scatter(x, y, label="seedlings")
+    ax.plot(AGES, fit_at(x, y, degree, AGES), color="C1", label="fit")
+    show_truth(ax, f"RSS: {((fit_at(x, y, degree, x) - y) ** 2).sum():.2f}")
+
+
+@playground(degree=Knob(0, 12, start=1), rows=Choice(15, 30, 100, 300))
+def grow_them_again(ax, degree, rows):
+    x, noise = np.linspace(0, 1, rows), 0.5
+    # A fit is linear in y, so what each row contributes to it gives the bias and the variance exactly.
+    influence = fit_at(x, np.eye(rows), degree, AGES)
+    bias = ((influence @ true_height(x) - true_height(AGES)) ** 2).mean()
+    variance = noise**2 * (influence**2).sum(axis=1).mean()
+    for run, y in enumerate(np.random.default_rng(1).normal(true_height(x), noise, (6, rows))):
+        ax.plot(AGES, influence @ y, color="C1", label=None if run else "six fits")
+    show_truth(ax, f"bias squared: {bias:.3f}   variance: {variance:.3f}")
+
+
+curve = Exercise("curve")
+curve.slip("* x**power", "* x * power", "You multiply `x` by the power. To raise it to the power, write `x**power`.")
+curve.slip(
+    "weights[power] * x**power",
+    "(weights[power] * x) ** power",
+    "Your weight is raised to the power too. Raise only `x`, then multiply by the weight.",
+)
+curve.slip(
+    "x**power",
+    "x ** (power + 1)",
+    "Every power is one too high. The first weight is the intercept, and goes with `x**0`.",
+)
+curve.slip("weights[power] * ", "", "You add up the powers without their weights. Multiply each by `weights[power]`.")
+curve.slip(
+    "weights[power]",
+    "weights[-1 - power]",
+    "Your weights are in reverse order. Here the intercept is first and the highest power last.",
+)
+
+
+@curve.cases
+def polynomials(rng):
+    yield np.linspace(0, 1, 20), np.array([4.92, -0.67, 7.14])
+    yield np.array([0.0, 1, 2]), np.array([1.0, 0, 3])
+    for count in (1, 2, 4, 6):
+        yield rng.uniform(-2, 2, 15), rng.normal(0, 2, count)
+
+
+@curve.picture
+def their_curve(ax, x, weights, result):
+    grid = np.linspace(x.min(), x.max(), 60)
+    ax.plot(grid, np.polyval(weights[::-1], grid), color="gray", label="the polynomial")
+    ax.scatter(x, result, color="C1", label="your values")
+    ax.set(xlabel="x", ylabel="predicted")
+    ax.legend()
+
+
+design_matrix = Exercise("design-matrix")
+POWERS = "range(degree + 1)"
+design_matrix.slip(
+    POWERS,
+    "range(degree)",
+    "The highest power is missing, so you are one column short. With the ones, there are `degree + 1` columns: use "
+    "`range(degree + 1)`.",
+)
+design_matrix.slip(
+    POWERS,
+    "range(1, degree + 1)",
+    "The column of ones is missing, so a fit would have no intercept. Start the powers at 0.",
+)
+design_matrix.slip(
+    POWERS,
+    "range(1, degree + 2)",
+    "Every power is one too high, so the column of ones is missing. The powers run from 0 to `degree`.",
+)
+design_matrix.slip(
+    POWERS, "range(degree + 2)", "You have one column too many. The highest power should be `degree` itself."
+)
+design_matrix.slip(
+    POWERS,
+    "range(degree, -1, -1)",
+    "Your columns are in reverse order, with the highest power first. Start with the ones; `np.vander` needs "
+    "`increasing=True`.",
+)
+design_matrix.slip(
+    POWERS,
+    "range(degree - 1, -1, -1)",
+    "Your columns are in reverse order, and the highest power is missing. Make `degree + 1` columns, in increasing "
+    "order.",
+)
+design_matrix.slip(
+    POWERS, "[*range(1, degree + 1), 0]", "Your column of ones is last, so the order is wrong. Put the ones first."
+)
+design_matrix.slip(
+    POWERS,
+    "[0, *range(degree + 1)]",
+    "You have two columns of ones. `x**0` is already all ones, so there is no need to add another.",
+)
+design_matrix.slip(
+    "np.column_stack",
+    "np.array",
+    "Your matrix is transposed: each power is a row, and should be a column. Join them with `np.column_stack`.",
+)
+design_matrix.slip(
+    "np.column_stack",
+    "np.hstack",
+    "Your columns are joined end to end in one flat array. `np.column_stack` sets them side by side.",
+)
+design_matrix.slip(
+    "x**power",
+    "x * power",
+    "You multiply `x` by each power. To raise it to the power, write `x**power`, with two stars.",
+)
+design_matrix.slip(
+    "x**power",
+    "x * power if power else x**0",
+    "After the ones, your columns are multiples of `x`, not powers. Write `x**power`, not a multiplication.",
+)
+design_matrix.slip(
+    "x**power",
+    "x ** (2 ** (power - 1)) if power else x**0",
+    "You square the previous column, which gives the powers 1, 2, 4, 8. Multiply it by `x` instead.",
+)
+design_matrix.slip(
+    "x**power",
+    "x**degree if power else x**0",
+    "After the ones, every column has the same power, `degree`. Use the loop's own variable as the power.",
+)
+
+
+@design_matrix.cases
+def values_and_degrees(rng):
+    yield np.linspace(-1, 1, 21), 3
+    yield np.array([2.0, 3]), 3
+    yield np.array([3.0, 0, -2, 3]), 2
+    for rows, degree in ((1, 2), (5, 4), (12, 1), (9, 6), (40, int(rng.integers(7, 13)))):
+        yield rng.uniform(-3, 3, rows), degree
+
+
+@design_matrix.picture
+def their_columns(ax, x, degree, result):
+    order = np.argsort(x)
+    for index, column in enumerate(result[order].T[:5]):
+        ax.plot(x[order], column, label=f"column {index}")
+    ax.set(xlabel="x", ylabel="value in your column")
+    ax.legend()
+
+
+rhythm = Exercise("rhythm")
+rhythm.slip(
+    "2 * np.pi * hours / 24",
+    "hours",
+    "Your waves repeat about every 6 hours. Turn `hours` into `angle` before you take the sine and cosine.",
+)
+rhythm.slip("2 * np.pi", "np.pi", "Your waves take 48 hours to repeat. A full wave is `2 * np.pi`, not `np.pi`.")
+rhythm.slip(
+    "np.ones(len(y)), ", "", "There is no intercept, so your wave must swing around zero. Put a column of ones first."
+)
+rhythm.slip(
+    "np.sin(angle), np.cos(angle)",
+    "np.cos(angle), np.sin(angle)",
+    "The last two weights are swapped. Put the sine's column before the cosine's.",
+)
+
+
+@rhythm.cases
+def temperatures(rng):
+    def readings(hours, level, swing, peak):
+        return hours, level + swing * (np.cos(2 * np.pi * (hours - peak) / 24) + rng.normal(0, 0.2, len(hours)))
+
+    yield readings(np.arange(0.0, 48), 36.8, 0.5, 17)
+    yield np.array([0.0, 6, 12, 18]), np.array([12.0, 11, 8, 9])
+    for rows in (10, 60):
+        yield readings(rng.uniform(0, 72, rows), rng.uniform(5, 70), rng.uniform(1, 9), rng.uniform(0, 24))
+
+
+@rhythm.picture
+def their_wave(ax, hours, y, result):
+    grid = np.linspace(hours.min(), hours.max(), 100)
+    level, sine, cosine = result
+    ax.scatter(hours, y, label="readings")
+    ax.plot(
+        grid, level + sine * np.sin(grid * np.pi / 12) + cosine * np.cos(grid * np.pi / 12), "C1", label="your wave"
+    )
+    ax.set(xlabel="hours", ylabel="reading")
+    ax.legend()
+
+
+close_enough = within(0, 1e-3)
+mend = Exercise("mend", same=close_enough)
+ROUNDED_AWAY = (
+    "Low degrees are right, but rounding spoils this high one. Do without `A.T @ A`: give `A` itself to "
+    "`np.linalg.lstsq`."
+)
+TOO_FEW = "Your polynomial is one degree too low. With the column of ones, it needs `degree + 1` columns."
+mend.slip("degree + 1", "degree", TOO_FEW)
+mend.slip("np.linalg.lstsq(A, y)[0]", "np.linalg.inv(A.T @ A) @ A.T @ y", ROUNDED_AWAY)
+mend.slip(
+    "return A @ weights", "return weights", "Those are the weights. Return the prediction for each row, `A @ weights`."
+)
+mend.equivalent("increasing=False", "The order of the columns does not change the predictions.")
+
+
+@mend.judge
+def tells_the_faults_apart(call, x, y, degree):
+    if not close_enough(call.expected, call.result):
+        line = call.again(np.array([0.0, 1, 2]), np.array([0.0, 3, 3]), 1)
+        require(not close_enough([2, 2, 2], line), TOO_FEW)
+        require(degree < 10 or not close_enough([0.5, 2, 3.5], line), ROUNDED_AWAY)
+
+
+@mend.cases
+def low_and_high_degrees(rng):
+    yield *seedlings(), 11
+    yield np.array([0.0, 1, 2]), np.array([1.0, 3, 5]), 1
+    for x, degree in ((rng.uniform(-2, 2, 12), 3), (rng.permutation(np.linspace(0, 1, 30)), 13)):
+        yield x, true_height(x) + rng.normal(0, 1, len(x)), degree
+
+
+@mend.picture
+def their_fit(ax, x, y, degree, result):
+    order = np.argsort(x)
+    ax.scatter(x, y, label="data")
+    ax.plot(x[order], result[order], color="C1", label="your fit")
+    ax.set(xlabel="x", ylabel="y", title=f"degree {degree}, RSS {((result - y) ** 2).sum():.2f}")
+    ax.legend()

@@ -1,0 +1,438 @@
+import numpy as np
+
+from tutor.grading import Ban, Choice, Exercise, Knob, Wrong, playground, require, table
+
+
+def seedlings(rng, rows=20):
+    x = rng.uniform(0, 1, rows)
+    return x, 5 + 6 * x**2 + rng.normal(0, 0.5, rows)
+
+
+def familiar_sets(count):
+    rng = np.random.RandomState(0)
+    return [seedlings(rng) for _ in range(count)]
+
+
+def wavy_sets(rng, *sizes):
+    """Sets of rows from one polynomial of a random degree, far enough from zero to need its intercept."""
+    weights = np.r_[rng.choice([-9, 9]), rng.normal(0, 1.5, rng.integers(1, 8))]
+    sets = (rng.uniform(-2, 2, rows) for rows in sizes)
+    return [(x, np.polynomial.chebyshev.chebval(x / 2, weights) + rng.normal(0, 1, len(x))) for x in sets]
+
+
+def sweep(train, rows, degrees):
+    return np.array([((np.polyval(np.polyfit(*train, d), rows[0]) - rows[1]) ** 2).mean() for d in degrees])
+
+
+def clear_winner(rng, max_degree, *sizes):
+    """Sets on which rounding cannot decide the best degree."""
+    while True:
+        sets = wavy_sets(rng, *sizes)
+        errors = np.sort(sweep(*sets[:2], range(1, max_degree + 1)))
+        if max_degree == 1 or errors[1] > 1.01 * errors[0]:
+            return sets
+
+
+def error_curves(ax, train, val, degrees):
+    errors = sweep(train, val, degrees)
+    ax.plot(degrees, sweep(train, train, degrees), label="training")
+    ax.plot(degrees, errors, label="validation")
+    ax.set(xlabel="degree", ylabel="mean squared error", xticks=degrees)
+    return errors
+
+
+@playground(batch=Knob(1, 20), rows=Choice(20, 50, 200, 1000))
+def draw_again(ax, batch, rows):
+    rng = np.random.RandomState(batch - 1)
+    errors = error_curves(ax, seedlings(rng, rows), seedlings(rng, rows), range(1, 11))
+    ax.set(
+        ylim=(0, 1), title=f"degree {errors.argmin() + 1} wins with {errors.min():.3f}; degree 2 has {errors[1]:.3f}"
+    )
+    ax.legend()
+
+
+held_out = Exercise("held-out-error")
+held_out.slip(
+    "x_val)\n    return ((predicted - y_val)",
+    "x_train)\n    return ((predicted - y_train)",
+    "That is the error on the training rows. Predict from `x_val`, and compare with `y_val`.",
+)
+held_out.slip(
+    "polyfit(x_train, y_train",
+    "polyfit(x_val, y_val",
+    "You fit on the validation rows, so they are no longer new. Fit on the training rows.",
+)
+held_out.slip(".mean()", ".sum()", "That is the sum of the squared errors. Take their mean.")
+held_out.slip(".mean()", ".mean() / 2", "That is half the mean squared error. Nothing is halved here.")
+held_out.slip(".mean()", ".mean() ** 0.5", "That is the square root of the mean squared error. Leave out the root.")
+held_out.slip(
+    "((predicted - y_val) ** 2).mean()",
+    "(predicted - y_val).mean() ** 2",
+    "You average before squaring, so misses above and below cancel. Square first.",
+)
+
+
+@held_out.cases
+def two_sets(rng):
+    train, val = familiar_sets(2)
+    yield *train, *val, 5
+    yield np.array([0.0, 1, 2]), np.array([0.0, 1, 2]), np.array([3.0, 4]), np.array([4.0, 1]), 1
+    for degree, *sizes in ((2, 15, 15), (4, 40, 9)):
+        train, val = wavy_sets(rng, *sizes)
+        yield *train, *val, degree
+
+
+@held_out.picture
+def misses_on_new_rows(ax, x_train, y_train, x_val, y_val, degree, result):
+    squares = (np.polyval(np.polyfit(x_train, y_train, degree), x_val) - y_val) ** 2
+    ax.scatter(x_val, squares, label="validation rows")
+    ax.axhline(result, color="C1", label=f"your mean: {result:.3g}")
+    ax.set(xlabel="x", ylabel="squared error")
+    ax.legend()
+
+
+best_degree = Exercise("best-degree")
+DEGREES, SCORED, CHOSEN = (
+    "range(1, max_degree + 1)",
+    "mse = held_out_error(x_train, y_train, x_val, y_val",
+    "np.argmin(errors) + 1",
+)
+best_degree.slip(
+    CHOSEN,
+    "np.argmin(errors)",
+    "That is the position in your list, one less than the degree. Position 0 is degree 1, so add 1.",
+)
+best_degree.slip(
+    DEGREES,
+    "range(1, max(2, max_degree))",
+    "You never try `max_degree` itself, because `range` stops before its end. Use `range(1, max_degree + 1)`.",
+)
+best_degree.slip(
+    DEGREES, "range(1, max_degree + 2)", "You try one degree too many. The highest should be `max_degree`."
+)
+best_degree.slip(
+    SCORED,
+    "mse = held_out_error(x_train, y_train, x_train, y_train",
+    "You always pick the highest degree, as the error on the training rows does. Fit on the training rows, and score "
+    "on the validation rows.",
+)
+best_degree.slip(
+    SCORED,
+    "mse = held_out_error(x_val, y_val, x_train, y_train",
+    "The two sets have swapped jobs. Fit on the training rows, and score on the validation rows.",
+)
+best_degree.slip(
+    SCORED,
+    "mse = held_out_error(np.r_[x_train, x_val], np.r_[y_train, y_val], x_val, y_val",
+    "Your fit includes the validation rows, so they leak into it and are no longer new. Fit on the training rows only.",
+)
+best_degree.slip(
+    "np.argmin",
+    "np.argmax",
+    "You pick the degree with the largest error, the worst one. Pick the lowest error, with `np.argmin`.",
+)
+best_degree.slip(CHOSEN, "min(errors)", "That is the lowest error itself. Return the degree that has it.")
+best_degree.slip(
+    "((np.polyval(weights, x_val) - y_val) ** 2)",
+    "abs(np.polyval(weights, x_val) - y_val)",
+    "You compare absolute errors, which can favor another degree. Use the squared error.",
+)
+best_degree.slip(
+    "((np.polyval(weights, x_val) - y_val) ** 2).mean()",
+    "(np.polyval(weights, x_val) - y_val).mean() ** 2",
+    "You add up the errors with their signs, so they cancel. Square each error before taking the mean.",
+)
+best_degree.slip(
+    "((np.polyval(weights, x_val) - y_val) ** 2)",
+    "(np.polyval(weights, x_val) - y_val)",
+    "Your errors are not squared, so predicting too low looks good. Square each error before taking the mean.",
+)
+best_degree.slip(
+    CHOSEN,
+    "np.argmax(np.diff([*errors, np.inf]) > 0) + 1",
+    "You stop at the first degree after which the error rises, but a later one can be lower still. Try every degree.",
+)
+best_degree.slip(
+    CHOSEN,
+    "np.flatnonzero(np.diff([np.inf, *errors]) < 0)[-1] + 1",
+    "You compare each error with the previous one. Compare it with the lowest so far.",
+)
+
+
+@best_degree.mistake("You try degree 0, a flat line, as well. Start at degree 1.")
+def from_zero(x_train, y_train, x_val, y_val, max_degree):
+    return sweep((x_train, y_train), (x_val, y_val), range(max_degree + 1)).argmin()
+
+
+@best_degree.mistake("Your degrees are off by one: you try 0 up to `max_degree - 1`. Use `range(1, max_degree + 1)`.")
+def shifted_down(x_train, y_train, x_val, y_val, max_degree):
+    return sweep((x_train, y_train), (x_val, y_val), range(max_degree)).argmin()
+
+
+@best_degree.mistake(
+    "Each of your polynomials is one degree too low: an off-by-one. Degree d needs d + 1 columns, and `range` should "
+    "start at 1."
+)
+def a_column_short(x_train, y_train, x_val, y_val, max_degree):
+    return shifted_down(x_train, y_train, x_val, y_val, max_degree) + 1
+
+
+@best_degree.mistake("Your polynomials have no intercept. Include the column of ones, `x**0`, with the other powers.")
+def no_intercept(x_train, y_train, x_val, y_val, max_degree):
+    def error(degree):
+        weights = np.linalg.lstsq(np.vander(x_train, degree + 1)[:, :-1], y_train)[0]
+        return ((np.polyval([*weights, 0], x_val) - y_val) ** 2).mean()
+
+    return min(range(1, max_degree + 1), key=error)
+
+
+@best_degree.cases
+def sweeps(rng):
+    train, val = familiar_sets(2)
+    yield *train, *val, 6
+    yield np.array([0.0, 1, 2]), np.array([0.0, 1, 4]), np.array([3.0, 4, 5]), np.array([9.0, 16, 25]), 2
+    # One whole number says little, so fixed draws make sure that each slip shows, and differs from the others.
+    for seed, max_degree in ((80, 6), (20, 6), (14, 4), (4, 6), (2, 4)):
+        train, val = clear_winner(np.random.default_rng(seed), max_degree, 16, 12)
+        yield *train, *val, max_degree
+    for max_degree in (2, 3, 4, 5, 6, 6):
+        train, val = clear_winner(rng, max_degree, *rng.integers(18, 50, 2))
+        yield *train, *val, max_degree
+
+
+@best_degree.picture
+def their_choice(ax, x_train, y_train, x_val, y_val, max_degree, result):
+    error_curves(ax, (x_train, y_train), (x_val, y_val), range(1, max_degree + 1))
+    ax.axvline(result, color="C2", label="your choice")
+    ax.legend()
+
+
+# No one split is the right one, so the judge alone decides.
+split = Exercise(
+    "split",
+    parts=("X_train", "X_test", "y_train", "y_test"),
+    same=lambda expected, got: True,
+    without=[Ban("`sklearn.model_selection`", "sklearn.model_selection")],
+)
+FOUR_PARTS = (
+    "Return four arrays, `X_train, X_test, y_train, y_test`. The first two keep the columns of `X`, and the last two "
+    "are flat, like `y`."
+)
+WRONG_ORDER = (
+    "Your four parts are in the wrong order. Return `X_train, X_test, y_train, y_test`: both parts of `X` come first."
+)
+NEW_ROWS = (
+    "Some rows that you return are not rows of `X`: their values were changed or mixed up. Shuffle whole rows, by "
+    "their row numbers."
+)
+UNPAIRED = (
+    "Your rows no longer match their labels in `y`. Shuffle once, and use the same order of row numbers for both `X` "
+    "and `y`."
+)
+OVERLAP = (
+    "Your parts overlap: some rows are in both training and test. Cut one permutation at one place, so that each row "
+    "lands in exactly one."
+)
+REPEATED = (
+    "Some rows are repeated, as happens when you draw with replacement, or use `random.shuffle` on a 2-D array. A "
+    "permutation of the row numbers has no duplicates."
+)
+LOST = (
+    "Some rows are missing from both parts. Cut at one place: `order[:size]` and `order[size:]` together hold every "
+    "row."
+)
+UNSHUFFLED = (
+    "Your test rows are not chosen at random: they are one unbroken block, so a sorted table gives two very "
+    "different parts. Shuffle the row numbers first, then cut the shuffled order."
+)
+PATTERNED = (
+    "Your test rows follow a pattern, such as every fourth row or runs of neighbors, so they are not random. Shuffle "
+    "all the row numbers, then cut."
+)
+SWAPPED = (
+    "The sizes are swapped: your training part is the size that the test part should be. `test_fraction` is the "
+    "share for the test part."
+)
+IGNORED = "The size of your test part is fixed: it ignores `test_fraction`. Use `round(len(y) * test_fraction)` rows."
+INEXACT = (
+    "The size of your test part is near n * `test_fraction`, but off by more than one row. A coin flip for each row, "
+    "or drawing with replacement, lets the size vary by chance. Count out an exact number of rows from a "
+    "permutation."
+)
+WRONG_SIZE = (
+    "Your test part is the wrong size. It should have `round(len(y) * test_fraction)` rows, with all the others in "
+    "training."
+)
+TWINS = (
+    "Your split goes wrong when some rows have equal values, as real rows can. Choose rows by their row numbers, not "
+    "by their values."
+)
+PIECES = "order[:size], order[size:]"
+split.slip("rng.permutation(len(y))", "np.arange(len(y))", UNSHUFFLED)
+split.slip("rng.permutation(len(y))", "np.argsort(np.arange(len(y)) % 4, kind='stable')", PATTERNED)
+split.slip("rng.permutation(len(y))", "rng.integers(0, len(y), len(y))", REPEATED)
+split.slip("y[train], y[test]", "y[size:], y[:size]", UNPAIRED)
+split.slip("X[test], y[train]", "y[train], X[test]", WRONG_ORDER)
+split.slip(PIECES, "order[:size], order", OVERLAP)
+split.slip(PIECES, "order[:size], order[size + 1 :]", LOST)
+split.slip(PIECES, "order[size:], order[:size]", SWAPPED)
+split.slip("* test_fraction", "* 0.2", IGNORED)
+split.slip("round(len(y) * test_fraction)", "(rng.random(len(y)) < test_fraction).sum()", INEXACT)
+split.slip("* test_fraction", "* test_fraction / 100", WRONG_SIZE)
+split.slip("    order =", "    X = rng.permuted(X, axis=0)\n    order =", NEW_ROWS)
+LARGE = 600
+
+
+def sorted_table(rng, rows, columns):
+    """Sorted by every column and by `y`, so that choosing rows by their values shows as a pattern in their places."""
+    X = np.cumsum(rng.uniform(0.5, 1.5, (rows, columns)), axis=0) - rng.uniform(0, 300, columns)
+    return X, np.cumsum(rng.uniform(0.5, 1.5, rows))
+
+
+def places_of(part, X):
+    """Each row's number in `X`, whose first column has no repeats."""
+    if not part.size:
+        return np.array([], int)
+    order = np.argsort(X[:, 0])
+    firsts = X[order, 0]
+    places = order[np.searchsorted((firsts[1:] + firsts[:-1]) / 2, part[:, 0])]
+    require(np.allclose(part, X[places], 1e-6), NEW_ROWS)
+    return places
+
+
+def require_four_parts(result, X):
+    require(isinstance(result, tuple) and len(result) == 4, FOUR_PARTS)
+    require(all(isinstance(part, np.ndarray) and part.dtype.kind in "iuf" for part in result), FOUR_PARTS)
+    shapes, wanted = [part.shape[1:] for part in result], [X.shape[1:], X.shape[1:], (), ()]
+    if any(part.size and shape != right for part, shape, right in zip(result, shapes, wanted, strict=True)):
+        raise Wrong(WRONG_ORDER if sorted(shapes) == sorted(wanted) else FOUR_PARTS)
+
+
+def held_out_mask(result, X, y):
+    """Which rows are in the test part, provided that the result puts each row, with its label, in exactly one part."""
+    require_four_parts(result, X)
+    train, test = places_of(result[0], X), places_of(result[1], X)
+    require(len(set(train)) == len(train) and len(set(test)) == len(test), REPEATED)
+    require(set(train).isdisjoint(test), OVERLAP)
+    require(len(train) + len(test) == len(X), LOST)
+    for places, labels in ((train, result[2]), (test, result[3])):
+        require(len(labels) == len(places) and np.allclose(labels, y[places], 1e-6), UNPAIRED)
+    return np.isin(np.arange(len(X)), test)
+
+
+def require_no_pattern(held):
+    """One split is all there is to go on, since a seeded answer repeats itself.
+
+    Blocks, strides and runs make the mask resemble a wave, or a shifted copy of itself. For a random mask, each wave's
+    power is about exponential with mean 1, and each correlation has a standard deviation of 1 / sqrt(n). With LARGE
+    rows and a fifth or more in each part, chance crosses these limits less than once in a billion checks.
+    """
+    if len(held) < LARGE or not 0.19 < held.mean() < 0.81:
+        return
+    require(np.count_nonzero(held != np.roll(held, 1)) > 2, UNSHUFFLED)
+    power = np.abs(np.fft.fft(held - held.mean())) ** 2 / (len(held) * held.var())
+    require(power.max() < 50 and np.fft.ifft(power).real[1:].max() < 0.5, PATTERNED)
+
+
+def require_all_twins(result, X, y, test_fraction):
+    """Equal rows cannot be traced to their places, so they are counted."""
+    require_four_parts(result, X)
+    require([len(part) for part in result[:2]] == [len(part) for part in result[2:]], UNPAIRED)
+    theirs = np.column_stack([np.concatenate(result[:2]), np.concatenate(result[2:])])
+    require(sorted(theirs.tolist()) == sorted(np.column_stack([X, y]).tolist()), TWINS)
+    require(has_the_right_size(len(result[1]), len(X), test_fraction), TWINS)
+
+
+def has_the_right_size(size, rows, test_fraction):
+    return abs(size - rows * test_fraction) <= 1 + 1e-9
+
+
+def why_the_size_is_off(call):
+    """A few rows cannot tell the causes apart, so ask for two large splits."""
+    X, y = sorted_table(np.random.default_rng(0), 1000, call.given[0].shape[1])
+    masks = [held_out_mask(call.again(X, y, fraction), X, y) for fraction in (0.25, 0.4)]
+    sizes, wanted = np.sum(masks, axis=1), np.array([250, 400])
+    if np.abs(1000 - sizes - wanted).max() < 90:
+        return SWAPPED
+    if sizes[0] == sizes[1]:
+        return IGNORED
+    for held in masks:
+        require_no_pattern(held)
+    return INEXACT if np.abs(sizes - wanted).max() < 90 else WRONG_SIZE
+
+
+@split.judge
+def is_a_random_partition(call, X, y, test_fraction):
+    if len(np.unique(X[:, 0])) < len(X):
+        require_all_twins(call.result, X, y, test_fraction)
+        return
+    held = held_out_mask(call.result, X, y)
+    if not has_the_right_size(held.sum(), len(X), test_fraction):
+        raise Wrong(why_the_size_is_off(call))
+    require_no_pattern(held)
+
+
+@split.cases
+def tables(rng):
+    penguins = table("penguins").dropna().drop_duplicates("bill_length_mm")
+    yield penguins[["bill_length_mm", "bill_depth_mm"]].to_numpy(float), penguins["body_mass_g"].to_numpy(float), 0.25
+    yield np.arange(1.0, 11).reshape(-1, 1), np.arange(10.0, 101, 10), 0.3
+    X, y = sorted_table(rng, int(rng.integers(60, 200)), 3)
+    yield rng.permutation(X), rng.integers(0, 3, len(y)), 0.05
+    # Coin flips hit the right size about one time in twelve, so there are enough tables for that never to last.
+    for index, fraction in enumerate((0.25, 0.2, 0.5, 0.7, *rng.uniform(0.2, 0.8, 6).round(2).tolist())):
+        X, y = sorted_table(rng, 2 * int(rng.integers(LARGE // 2, 500)) + 1, 1 + index % 4)
+        yield X, np.arange(len(y)) * 3 // len(y) if index == 1 else y, fraction
+    # The largest table, so that it is shown only if equal rows are the one thing that goes wrong.
+    yield rng.integers(0, 4, (1050, 4)).astype(float), rng.integers(0, 2, 1050), 0.25
+
+
+@split.picture
+def where_the_rows_went(ax, X, y, test_fraction, result):
+    for name, part, labels in (("training", result[0], result[2]), ("test", result[1], result[3])):
+        ax.scatter(part[:, 0], labels, label=f"{name}: {len(part)} rows")
+    ax.set(xlabel="first column of X", ylabel="y")
+    ax.legend()
+
+
+honest = Exercise("honest-report", parts=("degree", "error"))
+CHOOSE, REPORT = "mse(weights, val)", "mse(fits[best], test)"
+honest.slip(
+    CHOOSE,
+    "mse(weights, test)",
+    "The test set still chooses the degree, so its error is too hopeful. Choose with the validation set.",
+)
+honest.slip(
+    CHOOSE, "mse(weights, train)", "The training set always chooses the highest degree. Choose with the validation set."
+)
+honest.slip(
+    REPORT,
+    "mse(fits[best], train)",
+    "The degree is right, but you report the training error, which flatters the fit. Report the test error.",
+)
+honest.slip(
+    REPORT,
+    "mse(fits[best], val)",
+    "The degree is right, but you report the error on the rows that chose it. Report the test error.",
+)
+
+
+@honest.cases
+def three_sets(rng):
+    yield tuple(familiar_sets(3))
+    for _ in range(2):
+        while True:
+            train, val, test = clear_winner(rng, 6, *rng.integers(20, 40, 3))
+            if len({sweep(train, rows, range(1, 7)).argmin() for rows in (train, val, test)}) == 3:
+                break
+        yield train, val, test
+    for seed in (1, 3):  # on these, degree 6 wins (though 7 would beat it), and then degree 1
+        yield tuple(clear_winner(np.random.default_rng(seed), 6, 40, 30, 30))
+
+
+@honest.picture
+def their_report(ax, train, val, test, result):
+    error_curves(ax, train, val, range(1, 7))
+    ax.plot(range(1, 7), sweep(train, test, range(1, 7)), color="gray", label="test")
+    ax.scatter(*result, color="C3", marker="x", label="your report", zorder=3)
+    ax.legend()
