@@ -1,0 +1,115 @@
+"""Checks and pictures for the first lesson."""
+
+import numpy as np
+
+from tutor.grading import Exercise, Knob, playground, require, table
+
+PENGUINS = table("penguins").dropna()
+FLIPPER = PENGUINS["flipper_length_mm"].to_numpy()
+BILL = PENGUINS["bill_length_mm"].to_numpy()
+MASS = PENGUINS["body_mass_g"].to_numpy()
+GENTOO = (PENGUINS["species"] == "Gentoo").to_numpy()
+
+
+def draw_penguins(ax, groups):
+    for label, (chosen, color) in groups.items():
+        ax.scatter(FLIPPER[chosen], BILL[chosen], color=color, label=label)
+    ax.set(xlabel="flipper (mm)", ylabel="bill (mm)", xlim=(170, 235))
+
+
+def by_outcome(predicted):
+    right = predicted == GENTOO
+    return {"other": (right & ~GENTOO, "C0"), "Gentoo": (right & GENTOO, "C2"), "mistake": (~right, "C3")}
+
+
+first_rule = Exercise("first-rule")
+first_rule.slip("200", "180", "The cutoff is still 180. Change that number to 200, on the second line.")
+first_rule.slip(">", "<", "Your rule picks the short flippers. Gentoos have long ones, so keep `>` on the last line.")
+first_rule.slip(">", ">=", "Your rule also picks a flipper of exactly 200 mm. Keep `>`, which means longer than.")
+
+
+@first_rule.cases
+def flippers(rng):
+    yield FLIPPER
+    yield np.array([190.0, 200, 201, 220])
+    yield np.append(rng.uniform(170, 235, 20), [199.9, 200.1])
+
+
+@first_rule.mistake("Your cutoff is too low, so every penguin counts as a Gentoo. Make the line read `cutoff = 200`.")
+def digit_lost(flippers):
+    return flippers > 20
+
+
+@first_rule.mistake("No flipper is longer than your cutoff. Delete the whole of the old number, then type 200.")
+def digits_left_over(flippers):
+    return flippers > 180200
+
+
+@first_rule.judge
+def splits_at_200(call, flippers):
+    require(
+        np.array_equal(call.result, call.expected),
+        "Your rule does not split the flippers at 200 mm. Look for `cutoff = 200`, then `return flippers > cutoff`.",
+    )
+
+
+@first_rule.picture
+def their_rule(ax, flippers, result):
+    if len(flippers) == len(FLIPPER):
+        draw_penguins(ax, by_outcome(result))
+        ax.set_title(f"your rule is right for {(result == GENTOO).sum()} of {len(GENTOO)}")
+        ax.legend()
+
+
+@playground(cutoff=Knob(185, 225, start=200))
+def move_the_cutoff(ax, cutoff):
+    predicted = cutoff < FLIPPER
+    draw_penguins(ax, by_outcome(predicted))
+    ax.axvline(cutoff, color="gray", label="cutoff")
+    ax.set_title(f"mistakes: {(predicted != GENTOO).sum()}")
+    ax.legend()
+
+
+count_mistakes = Exercise("count-mistakes")
+count_mistakes.slip("!=", "==", "That counts the right answers. A mistake is where the two differ: use `!=`.")
+count_mistakes.slip("!=", ">", "That counts only the birds wrongly called Gentoos. `!=` counts missed Gentoos too.")
+count_mistakes.slip("!=", "<", "That counts only the missed Gentoos. `!=` also counts birds wrongly called Gentoos.")
+
+
+@count_mistakes.cases
+def answers(rng):
+    yield GENTOO, FLIPPER > 206.5
+    yield np.array([True, True, False, False, True]), np.array([True, False, False, True, True])
+    yield rng.random(41) < 0.5, rng.random(41) < 0.3
+
+
+@count_mistakes.picture
+def their_count(ax, y, predicted, result):
+    if len(y) == len(GENTOO):
+        draw_penguins(ax, by_outcome(predicted))
+        ax.set_title(f"learned rule: you count {result} mistakes")
+        ax.legend()
+
+
+predict_mass = Exercise("predict-mass")
+predict_mass.slip("- 5840", "+ 5840", "Your penguins are far too heavy: 5840 is added. Subtract it with `-`.")
+predict_mass.slip(" - 5840", "", "The multiplication is right. Now subtract 5840 on the same line.")
+predict_mass.slip("flippers - 5840", "(flippers - 5840)", "Multiply first, then subtract: leave out the parentheses.")
+predict_mass.slip("5840", "5,840", "Python reads a comma as the start of a second value. Write 5840 without one.")
+
+
+@predict_mass.cases
+def lengths(rng):
+    yield FLIPPER
+    yield np.array([180.0, 200, 220])
+    yield rng.uniform(170, 235, 20)
+
+
+@predict_mass.picture
+def their_line(ax, flippers, result):
+    if len(flippers) == len(FLIPPER):
+        order = flippers.argsort()
+        ax.scatter(FLIPPER, MASS, label="penguins")
+        ax.plot(flippers[order], result[order], color="C1", label="your line")
+        ax.set(xlabel="flipper (mm)", ylabel="mass (g)")
+        ax.legend()
