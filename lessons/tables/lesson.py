@@ -1,0 +1,171 @@
+"""Checks and pictures for the lesson on tables."""
+
+import numpy as np
+import pandas as pd
+
+from tutor.grading import Choice, Exercise, playground, same_table, table
+
+PENGUINS = table("penguins")
+ZOO = table("zoo")
+MEASUREMENTS = {
+    "flipper": "flipper_length_mm",
+    "mass": "body_mass_g",
+    "bill depth": "bill_depth_mm",
+    "bill length": "bill_length_mm",
+}
+
+heavyweights = Exercise("heavyweights", same=same_table)
+heavyweights.slip(">=", ">", "A bird of exactly `grams` is left out. At least is written `>=`.")
+heavyweights.slip(">=", "<=", "Those are the light birds. At least is written `>=`.")
+heavyweights.slip("&", "|", "Those rows meet one condition or the other. Join the masks with `&` to require both.")
+heavyweights.slip("right_species & ", "", "Heavy birds of every species are included. Join both masks with `&`.")
+heavyweights.slip("heavy]", "heavy].dropna()", "Birds with a hole in another column belong too. Leave out `dropna`.")
+heavyweights.slip(" & heavy", "", "Birds of every mass are included. Join both masks with `&`.")
+heavyweights.slip(
+    "penguins[right_species & heavy]",
+    "right_species & heavy",
+    "That is the right mask. Put it in square brackets after `penguins` to get the rows themselves.",
+)
+
+
+@heavyweights.cases
+def colonies(rng):
+    yield PENGUINS, "Adelie", 4300
+    few = {"species": ["Adelie", "Gentoo", "Gentoo", "Gentoo"], "body_mass_g": [5200, 5000, 4400, 5600]}
+    yield pd.DataFrame(few), "Gentoo", 5000
+    yield PENGUINS, "Gentoo", 4500
+    yield PENGUINS.sample(90, random_state=rng), "Chinstrap", int(rng.integers(3200, 3700))
+
+
+@heavyweights.picture
+def their_rows(ax, penguins, species, grams, result):
+    if "bill_length_mm" in penguins:
+        ax.scatter(penguins["bill_length_mm"], penguins["body_mass_g"], color="gray", label="all birds")
+        ax.scatter(result["bill_length_mm"], result["body_mass_g"], color="C1", label="your rows")
+        ax.set(title=f"{species}, {grams} g or more", xlabel="bill (mm)", ylabel="mass (g)")
+        ax.legend()
+
+
+make_xy = Exercise("make-xy", parts=("X", "y"))
+make_xy.slip(
+    "subset=predictors + [target]",
+    "",
+    "Rows are being dropped for holes in columns that you do not use. Name the columns that matter with `subset`.",
+)
+make_xy.slip(
+    "+ [target]", "+ target", "`+` joins a list only to another list. Put the one name in brackets: `[target]`."
+)
+make_xy.slip(" + [target]", "", "Rows with a missing target are still there. Add `[target]` to the `subset` list.")
+make_xy.slip("predictors + ", "", "Rows with a missing predictor are still there. Use `predictors + [target]`.")
+make_xy.slip(
+    ".dropna(subset=predictors + [target])",
+    "",
+    "No rows were dropped. `dropna` returns a new table: give that a name, and pick the columns from it.",
+)
+make_xy.slip(
+    "kept[target]", "kept[[target]]", "Your `y` is a column. Pick it with one pair of brackets to get it flat."
+)
+
+
+@make_xy.mistake(
+    "`X` and `y` lost different rows, so they no longer line up. Drop rows once, before you separate them."
+)
+def dropped_apart(table, predictors, target):
+    return table[predictors].dropna(), table[target].dropna()
+
+
+@make_xy.cases
+def tables_with_holes(rng):
+    yield PENGUINS, ["flipper_length_mm", "bill_length_mm"], "body_mass_g"
+    few = {"bill": [40, np.nan, 45, 50], "mass": [3500, 4000, np.nan, 5000], "age": [np.nan, 2, 3, 4]}
+    yield pd.DataFrame(few), ["bill"], "mass"
+    values = rng.normal(10, 3, (30, 5)).round(1)
+    values[rng.permutation(30)[:10], np.arange(10) % 5] = np.nan
+    names = rng.permutation(list("abcde")).tolist()
+    yield pd.DataFrame(values, rng.permutation(30), list("abcde")), names[:3], names[3]
+
+
+@make_xy.picture
+def their_arrays(ax, table, predictors, target, result):
+    X, y = result
+    ax.scatter(X[:, 0], y)
+    ax.set(title=f"your X is {X.shape}, your y is {y.shape}", xlabel=predictors[0], ylabel=target)
+
+
+@playground(measurement=Choice(*MEASUREMENTS))
+def compare_species(ax, measurement):
+    column = MEASUREMENTS[measurement]
+    edges = np.linspace(PENGUINS[column].min(), PENGUINS[column].max(), 17)
+    for name, values in PENGUINS.groupby("species")[column]:
+        ax.hist(values.dropna(), edges, alpha=0.6, label=name)
+    ax.set(xlabel=column, ylabel="penguins", ylim=(0, 45))
+    ax.legend()
+
+
+share_by_group = Exercise("zoo-shares", same=same_table)
+share_by_group.slip(".mean()", ".sum()", "Those are the numbers of ones. Their mean gives the share of each group.")
+share_by_group.slip(
+    ".mean()", ".count()", "Those are the sizes of the groups. Take the mean of the 0/1 column instead."
+)
+share_by_group.slip(".mean()", ".mean() * 100", "Those are percentages. Return shares, from 0 to 1.")
+share_by_group.slip(
+    ".mean()",
+    ".sum() / len(table)",
+    "That divides by the size of the whole table. Divide by each group's own size, as its mean does.",
+)
+
+
+@share_by_group.cases
+def animals(rng):
+    yield ZOO, "type", "predator"
+    yield pd.DataFrame({"type": ["bird", "fish", "bird", "bird", "bird"], "flies": [1, 0, 1, 0, 1]}), "type", "flies"
+    yield ZOO.sample(40, random_state=rng), "legs", str(rng.choice(["eggs", "aquatic", "tail"]))
+
+
+@share_by_group.picture
+def their_shares(ax, table, group, trait, result):
+    shares = pd.Series(result).sort_values()
+    ax.barh(shares.index.astype(str), shares)
+    ax.set(xlabel=f"your share: {trait}", xlim=(0, max(1, shares.max())))
+
+
+fill_holes = Exercise("fill-holes")
+fill_holes.slip(
+    "marked.mean()",
+    "values.mean()",
+    "Your mean includes the -999 codes, which drag it down. Turn them into `NaN` first, and take the mean of that.",
+)
+fill_holes.slip(
+    ".mean()", ".median()", "That is the median, which is often a good choice. This task asks for the mean."
+)
+fill_holes.slip("marked.mean()", "0", "The holes are filled with 0. Fill them with the mean of the real values.")
+fill_holes.slip(
+    "marked.mean()",
+    "values[values > 0].mean()",
+    "Your mean leaves out real values that are zero or negative. Only -999 and `NaN` are holes.",
+)
+fill_holes.slip(
+    'values.replace(-999, float("nan"))',
+    "values",
+    "The -999 codes are still there. Replace them with `NaN`, and keep the Series that `replace` returns.",
+)
+
+
+@fill_holes.cases
+def columns_with_holes(rng):
+    bills = PENGUINS["bill_length_mm"].head(20).copy()
+    bills[[8, 14]] = -999
+    yield bills
+    yield pd.Series([10, -999, 30, np.nan])
+    yield pd.Series([-4.0, 0, 1, 11, -999])
+    yield pd.Series(rng.permutation([*rng.normal(3, 9, 20), -999, -999, np.nan, -1500]), rng.permutation(24))
+    yield pd.Series(rng.normal(50, 9, 6))
+
+
+@fill_holes.picture
+def their_filling(ax, values, result):
+    rows, hole = np.arange(len(values)), (values.isna() | (values == -999)).to_numpy()
+    ax.scatter(rows[~hole], np.asarray(result)[~hole], label="measured")
+    ax.scatter(rows[hole], np.asarray(result)[hole], color="C1", label="your fillings")
+    ax.set(xticks=rows[::4], xlabel="row", ylabel="value")
+    ax.legend()
