@@ -19,6 +19,7 @@ from tutor.explain.values import UNKNOWN
 
 Node = TypeVar("Node", bound=ast.AST)
 _LONGEST_CODE = 70
+_ALIASES = {"agg": "aggregate"}
 
 
 @dataclass(frozen=True)
@@ -100,7 +101,7 @@ class Incident:
         return sorted(found, key=lambda node: getattr(node, "lineno", 0))
 
     def code(self, node: ast.AST) -> str:
-        text = ast.get_source_segment(self._executing.source.text, node)
+        text = ast.get_source_segment(self._executing.source.text, node)  # None for a node that a rule made up
         if not text or "\n" in text or self._in_f_string(node):
             text = ast.unparse(node)
         return text if len(text) <= _LONGEST_CODE else text[: _LONGEST_CODE - 3] + "..."
@@ -230,7 +231,8 @@ class Incident:
     @cached_property
     def _entered(self) -> FrameType | None:
         """The frame of the library function that was called, past its decorators."""
-        return next((frame for frame in self.library if frame.f_code.co_name == self.called), None)
+        names = (self.called, _ALIASES.get(self.called))
+        return next((frame for frame in self.library if frame.f_code.co_name in names), None)
 
     def _passed(self, name: str) -> Any:
         return self._entered.f_locals.get(name, UNKNOWN) if self._entered else UNKNOWN

@@ -27,6 +27,10 @@ def offending_columns(it: Incident, value: Any) -> list[tuple[Any, Any]]:
     return sorted(columns, key=lambda pair: quoted not in texts_in(pair[1]))
 
 
+def looks_like_date(text: str) -> bool:
+    return re.match(r"\d{1,4}([-/.])\d{1,2}\1\d{2,4}\b", text) is not None
+
+
 def subject(name: Any) -> str:
     return "The column" if name is None else f"The column `{literal(name)}`"
 

@@ -14,6 +14,7 @@ from tutor.explain.rules import (
     figures,
     imports,
     lists_and_arrays,
+    model_attributes,
     model_columns,
     model_data,
     model_values,
@@ -23,6 +24,7 @@ from tutor.explain.rules import (
     panels,
     pasted,
     placeholders,
+    positions,
     reading,
     removed,
     scores,
@@ -38,9 +40,9 @@ from tutor.explain.rules import (
 _SUBJECTS = (
     *(pasted, syntax, removed, imports, names, placeholders, reading),
     *(panels, figures),
-    *(models, model_data, model_columns, model_values, scores, settings, training),
+    *(models, model_attributes, model_data, model_columns, model_values, scores, settings, training),
     *(conditions, tables, column_types, selecting, column_names),
-    *(lists_and_arrays, arrays, shapes, numerics),
+    *(lists_and_arrays, arrays, shapes, positions, numerics),
     *(basics, containers, unpacking, calls, attributes, fallback),
 )
 RULES = tuple(found for subject in _SUBJECTS for found in vars(subject).values() if isinstance(found, Rule))

@@ -11,6 +11,7 @@ from tutor.explain.rule import rule
 from tutor.explain.thing import first, name_called
 from tutor.explain.values import (
     first_text,
+    flat_items,
     is_array,
     is_list,
     is_number,
@@ -141,6 +142,11 @@ def brackets_left_off(it: Incident) -> str | None:
 @rule("TypeError", "'tuple' object cannot be interpreted")
 def shape_as_tuple(it: Incident) -> str | None:
     thing = first(it.args, lambda value: type(value) is tuple)
+    if thing and it.called in ("eye", "identity"):
+        return (
+            f"`{it.called}` makes a square matrix, so it takes one number, its size, not a tuple: "
+            f"`{it.callee.code}({thing.value[0]})`."
+        )
     if thing and it.called in ("rand", "randn"):
         return (
             f"`{it.called}` takes each size as a separate argument, not a tuple. "
@@ -235,3 +241,14 @@ def read_only_array(it: Incident) -> str | None:
         f"{array} is a read-only view of other data, as the arrays from `.values` and `.to_numpy()` are. "
         "Take a `.copy()`, and change that."
     )
+
+
+@rule("TypeError", "NoneType")
+def none_among_numbers(it: Incident) -> str | None:
+    thing = first(it.involved, lambda value: any(item is None for item in flat_items(value)[:20_000]))
+    if thing:
+        return (
+            f"{thing} has `None` among its values, and that is no number. Leave those items out, or make them NaN "
+            f"with `np.array({thing.code}, dtype=float)` and use a function such as `np.nanmean`."
+        )
+    return None

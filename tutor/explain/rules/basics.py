@@ -17,6 +17,11 @@ def _is_decimal(value: object) -> bool:
 
 @rule("TypeError IndexError", "not subscriptable|invalid index to scalar|does not support item assignment")
 def number_indexed(it: Incident) -> str | None:
+    if is_number(it.owner.value) and isinstance(it.owner.node, ast.Subscript):
+        return (
+            f"{it.owner.fact}: already a single value, so `[{it.index.code}]` is one index too many. "
+            "A flat array takes one index, and a table two."
+        )
     if is_number(it.owner.value):
         return (
             f"{it.owner.fact}: a single value, not a list or an array, so there is nothing to index with "

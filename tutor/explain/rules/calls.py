@@ -7,7 +7,7 @@ from types import ModuleType
 from tutor.explain.estimators import is_model, is_model_class, owner_class
 from tutor.explain.incident import Incident
 from tutor.explain.rule import rule
-from tutor.explain.values import is_number, listing, nearest, parameters_of
+from tutor.explain.values import is_a, is_number, listing, nearest, parameters_of
 from tutor.text import count
 
 _SYNONYMS = {
@@ -30,6 +30,21 @@ _SYNONYMS = {
 
 def _given(it: Incident) -> str:
     return ", ".join(arg.code for arg in it.args)
+
+
+@rule("TypeError ValueError")
+def indexer_called(it: Incident) -> str | None:
+    if is_a(it.callee.value, "NDFrameIndexerBase"):
+        return f"`.{it.called}` takes square brackets, not parentheses: `{it.callee.code}[{_given(it)}]`."
+    return None
+
+
+@rule("TypeError", "Display.__init__")
+def display_made_from_data(it: Incident) -> str | None:
+    return (
+        f"`{it.called}(...)` takes results that are already worked out. To draw from labels, use "
+        f"`{it.called}.from_predictions(y_true, y_pred)`; from a model, `.from_estimator(model, X, y)`."
+    )
 
 
 @rule("TypeError", "not callable")

@@ -7,7 +7,7 @@ from tutor.explain.incident import Incident
 from tutor.explain.lookups import accessor, label_sought, table
 from tutor.explain.rule import rule
 from tutor.explain.thing import Thing, ancestors, is_called
-from tutor.explain.values import flat_items, is_a, literal, literals, nearest
+from tutor.explain.values import flat_items, is_a, literal, literals, nearest, text_columns
 
 
 def _where_it_went(it: Incident, frame: Thing, label: str) -> str | None:
@@ -68,7 +68,21 @@ def column_name(it: Incident) -> str | None:
             return f"{start} It is called `{literal(name)}`: names are case-sensitive, so capital letters matter."
     if not by_row and (went := _where_it_went(it, frame, label)):
         return f"{start} {went}"
+    if (
+        by_row
+        and is_a(frame.value, "DataFrame")
+        and (holders := [name for name in text_columns(frame.value) if (frame.value[name] == label).any()])
+    ):
+        return (
+            f"{start} That is a value in a column, not an index label. Filter for it: "
+            f"`{frame.atom}[{frame.atom}[{literal(holders[0])}] == {literal(label)}]`."
+        )
     if close := nearest(label, names):
+        if it.attribute and not close.isidentifier():
+            return (
+                f"{start} It is called `{literal(close)}`, and a name like that needs square brackets: "
+                f"`{frame.atom}[{literal(close)}]`."
+            )
         return f"{start} Did you mean `{literal(close)}`? Check the spelling."
     if it.attribute and (nearest(label, dir(type(frame.value)), 0.76) or is_called(it.node) or by_row):
         return None

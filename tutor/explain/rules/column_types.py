@@ -3,7 +3,7 @@
 from tutor.explain.incident import Incident
 from tutor.explain.lookups import table
 from tutor.explain.rule import rule
-from tutor.explain.text_columns import numbers_in_disguise, offending_columns, subject
+from tutor.explain.text_columns import looks_like_date, numbers_in_disguise, offending_columns, subject
 from tutor.explain.thing import first
 from tutor.explain.values import first_text, is_a, is_pandas, literal
 
@@ -62,6 +62,8 @@ def text_in_arithmetic(it: Incident) -> str | None:
             if disguise := numbers_in_disguise(it, name, column, code):
                 return disguise
             start = f"{subject(name)} holds text such as `{literal(first_text(column))}`, and this needs numbers."
+            if looks_like_date(first_text(column) or ""):
+                return f"{subject(name)} holds dates as text. Convert it with `pd.to_datetime({code})` first."
             if is_a(thing.value, "Series"):
                 return (
                     f"{start} Pick a numeric column. To count categories, use `.value_counts()`; to turn them into "

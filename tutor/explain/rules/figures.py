@@ -1,5 +1,6 @@
 """matplotlib's usual slips."""
 
+import ast
 import math
 import sys
 
@@ -10,6 +11,19 @@ from tutor.explain.values import first_text, is_a, is_number, literal, nearest, 
 from tutor.text import count
 
 _OWN_CALLS = {"title", "xlabel", "ylabel", "xlim", "ylim", "legend", "grid"}
+
+
+@rule("ValueError", "x and y must|argument has \\d+ elements")
+def rows_plotted_for_columns(it: Incident) -> str | None:
+    x = it.arg(0).node
+    if isinstance(x, ast.Subscript) and isinstance(x.slice, ast.Constant) and isinstance(x.slice.value, int):
+        whole = it.thing(x.value)
+        if len(whole.shape) == 2 and any(other.shape == whole.shape[:1] for other in it.operands[1:]):
+            return (
+                f"{it.arg(0)} is one row of {whole}, with {whole.shape[1]} values, not a column. "
+                f"For a column, write `{whole.atom}[:, {x.slice.value}]`."
+            )
+    return None
 
 
 @rule("ValueError", "x and y must|shape mismatch")
@@ -84,8 +98,10 @@ def unknown_choice(it: Incident) -> str | None:
     return None
 
 
-@rule("TypeError", "Invalid shape .* for image data")
+@rule("TypeError ValueError", "Invalid shape .* for image data|values to unpack")
 def image_shape(it: Incident) -> str | None:
+    if it.called not in ("imshow", "matshow"):
+        return None
     image = it.arg(0, "X")
     if len(image.shape) != 1:
         return (
@@ -245,5 +261,17 @@ def scatter_takes_no_format(it: Incident) -> str | None:
         return (
             "The third argument of `scatter` is the size of the points. "
             f"Give {it.arg(2)} a name: `c=` for colors, `marker=` for the shape."
+        )
+    return None
+
+
+@rule("ValueError", "must be of length|must match|does not match|same (length|size|number)|mismatch")
+def one_for_each_item(it: Incident) -> str | None:
+    sized = [thing for thing in it.operands if thing.shape]
+    odd = next((thing for thing in sized if thing.shape[0] != sized[0].shape[0]), None)
+    if odd and it.inside("matplotlib"):
+        return (
+            f"{sized[0]} has {count(sized[0].shape[0], 'value')} and {odd} has {odd.shape[0]}. "
+            "They need the same length: one label, color or size for each value."
         )
     return None

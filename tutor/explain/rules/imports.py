@@ -81,6 +81,12 @@ def _not_exported(it: Incident) -> tuple[str, str]:
     return "", ""
 
 
+@rule("ImportError", "is experimental")
+def experimental_import(it: Incident) -> str | None:
+    switch = it.said(r"(from sklearn.experimental import \w+)")
+    return f"scikit-learn marks this as experimental, so it must be switched on. Put `{switch}` on the line above."
+
+
 @rule("ImportError AttributeError")
 def imported_from_wrong_module(it: Incident) -> str | None:
     module, name = _not_exported(it)

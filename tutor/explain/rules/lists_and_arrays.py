@@ -10,6 +10,7 @@ from tutor.explain.incident import Incident
 from tutor.explain.rule import rule
 from tutor.explain.thing import Thing, first, name_called
 from tutor.explain.values import (
+    is_a,
     is_array,
     is_list,
     is_number,
@@ -121,6 +122,11 @@ def array_used_as_table(it: Incident) -> str | None:
 @rule("IndexError", "only integers, slices")
 def array_indexed_by_name(it: Incident) -> str | None:
     index = it.index.value
+    if is_a(it.owner.value, "Index"):
+        return (
+            f"{it.owner} is only the list of labels, picked by position, as in `{it.owner.code}[0]`. "
+            "For a column's values, index the table itself."
+        )
     if any(isinstance(part, str) for part in (index if is_list(index) else [index])):
         return (
             f"{_no_longer_a_table(it)}. It has no column names: pick a column by position, as in "

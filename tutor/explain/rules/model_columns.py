@@ -17,11 +17,12 @@ def feature_count(it: Incident) -> str | None:
     has, wants = int(it.said(r"X has (\d+)")), int(it.said(r"expecting (\d+)"))
     start = f"{X} has {count(has, 'column')}, but {who} was trained on {count(wants, 'column')}."
     if (call := came_through(it, X.node, "fit_transform")) and isinstance(call.func, ast.Attribute):
-        name = it.code(call.func.value)
-        if sum(it.code(other.func) == it.code(call.func) for other in it.everywhere(ast.Call)) > 1:
+        name = "the same transformer's " if isinstance(call.func.value, ast.Call) else ""
+        transform = "transform" if name else f"{it.code(call.func.value)}.transform"
+        if sum(name_called(other) == "fit_transform" for other in it.everywhere(ast.Call)) > 1:
             return (
                 f"{start} `fit_transform` on line {call.lineno} refitted it, and learned new columns from the new "
-                f"data. Fit once, on the training data, and use `{name}.transform` afterwards."
+                f"data. Fit once, on the training data, and use {name}`{transform}` afterwards."
             )
     for name, step in it.variables.items():
         reshapes = is_a(step, "TransformerMixin") and not is_a(step, "OneToOneFeatureMixin", "ClusterMixin")
@@ -45,6 +46,8 @@ def feature_count(it: Incident) -> str | None:
             f"{start} The training data went through `fit_transform` first, so new data needs the same transformer's "
             "`transform`. A pipeline does that for you."
         )
+    if "ravel" in X.code and has == 2:
+        return f"{start} A decision map has two axes, so it needs a model trained on the same two features."
     if X.shape == (wants, 1):
         return f"{start} If these values are one example, make them one row with `reshape(1, -1)`, or `[[a, b, ...]]`."
     if came_through(it, X.node, "get_dummies"):

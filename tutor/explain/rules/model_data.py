@@ -10,7 +10,7 @@ from tutor.explain.history import assignment, came_through, lineage, names_set, 
 from tutor.explain.incident import Incident
 from tutor.explain.rule import rule
 from tutor.explain.thing import Thing, first, name_called
-from tutor.explain.values import flat_items, is_a, is_number, literal, shape_of
+from tutor.explain.values import first_text, flat_items, is_a, is_number, literal, shape_of
 from tutor.text import count
 
 _NOT_A_TABLE = "Expected 2D array|2-dimensional container|at least 1 dimension"
@@ -92,6 +92,25 @@ def features_and_target_swapped(it: Incident) -> str | None:
     return None
 
 
+@rule("ValueError", _NOT_A_TABLE + "|could not convert string|bytes/strings")
+def raw_data_given_to_model(it: Incident) -> str | None:
+    X = features(it)
+    if it.called.startswith("fit") or first_text(X.value) is None or hasattr(model(it).value, "transform"):
+        return None
+    for call in it.everywhere(ast.Call):
+        if (
+            name_called(call) == "fit"
+            and call.args
+            and (step := came_through(it, call.args[0], "fit_transform", "get_dummies"))
+        ):
+            same_step = it.code(step.func).replace("fit_transform", "transform")
+            return (
+                f"{X} is raw text, but the model was trained on numbers made by `{it.code(step.func)}`. "
+                f"Encode new data the same way first: `{same_step}({X.code})`, or join both steps in a pipeline."
+            )
+    return None
+
+
 @rule("ValueError", _NOT_A_TABLE + "|1D data passed")
 def flat_features(it: Incident) -> str | None:
     X = features(it)
@@ -137,6 +156,8 @@ def flat_features(it: Incident) -> str | None:
     one_row = width > 1 and X.shape[0] == width
     if is_a(X.value, "Series"):
         column = source(it, X.node)
+        if isinstance(column, ast.Attribute) and column.attr == X.value.name:
+            column = ast.Subscript(column.value, ast.Constant(column.attr))
         doubled = (
             isinstance(column, ast.Subscript)
             and not isinstance(column.slice, ast.Tuple)

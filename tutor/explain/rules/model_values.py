@@ -9,7 +9,7 @@ from tutor.explain.exports import sklearn_exports
 from tutor.explain.history import came_through, source
 from tutor.explain.incident import Incident
 from tutor.explain.rule import rule
-from tutor.explain.text_columns import numbers_in_disguise, offending_columns, subject
+from tutor.explain.text_columns import looks_like_date, numbers_in_disguise, offending_columns, subject
 from tutor.explain.thing import Thing
 from tutor.explain.values import (
     first_text,
@@ -24,6 +24,11 @@ from tutor.explain.values import (
 from tutor.text import count
 
 _COUNTERPARTS = {"LogisticRegression": "LinearRegression", "SVC": "SVR", "LinearSVC": "LinearSVR"}
+
+
+def _whole_table(X: Thing) -> str:
+    """`df`, for `df[["a", "b"]]`."""
+    return X.atom.partition("[[")[0] or X.atom
 
 
 def _gaps(value: Any) -> int:
@@ -87,7 +92,9 @@ def text_in_features(it: Incident) -> str | None:
     columns = offending_columns(it, X.value)
     name, column = columns[0] if columns else (None, X.value)
     if columns and (
-        disguise := numbers_in_disguise(it, name, column, f"{X.atom}[{literal(name)}]" if len(X.shape) == 2 else X.atom)
+        disguise := numbers_in_disguise(
+            it, name, column, f"{_whole_table(X)}[{literal(name)}]" if len(X.shape) == 2 else X.atom
+        )
     ):
         return disguise
     example = quoted or first_text(column) or ""
@@ -101,7 +108,7 @@ def text_in_features(it: Incident) -> str | None:
         )
     if example.count(" ") > 1:
         return f"{start} Turn sentences into numbers with `CountVectorizer` or `TfidfVectorizer`."
-    if example[:4].isdigit() and example[4:5] in "-/":
+    if looks_like_date(example):
         return (
             f"{start} Convert dates with `pd.to_datetime`, then take numbers such as `.dt.year` from them, or drop "
             "the column."
@@ -121,7 +128,7 @@ def dates_in_features(it: Incident) -> str | None:
     if dates and it.inside("sklearn"):
         return (
             f"{subject(dates[0])} holds dates, and a model needs numbers. "
-            f"Replace it with a part such as `{X.atom}[{literal(dates[0])}].dt.year`, or drop it."
+            f"Replace it with a part such as `{_whole_table(X)}[{literal(dates[0])}].dt.year`, or drop it."
         )
     return None
 

@@ -25,6 +25,12 @@ def grid_of_axes(it: Incident) -> str | None:
     if not it.attribute or not _is_grid(it.owner.value):
         return None
     whole = it.thing(it.owner.node.value) if isinstance(it.owner.node, ast.Subscript) else it.owner
+    for loop in it.everywhere(ast.For):
+        if it.code(loop.target) == it.owner.code and len((looped := it.thing(loop.iter)).shape) == 2:
+            return (
+                f"{looped} is a grid of panels, so looping over it gives whole rows. "
+                f"To get one panel at a time, loop over `{looped.atom}.flat`."
+            )
     if len(whole.shape) == 2:
         part = f", so {it.owner} is a whole row of it" * (whole is not it.owner)
         return (

@@ -1,5 +1,6 @@
 """Text that was pasted in with the code, or in place of it."""
 
+import keyword
 import re
 import unicodedata
 
@@ -71,3 +72,16 @@ def lookalike_character(it: Incident) -> str | None:
     plain = _LOOKALIKES.get(character, unicodedata.normalize("NFKC", character))
     fix = f"Retype it as the plain `{plain}` of the keyboard." if plain.isascii() else "Delete it, or put it in quotes."
     return f"`{character}` ({name}) is a typeset symbol, probably pasted in, that Python does not read. {fix}"
+
+
+@rule("SyntaxError", "^invalid syntax")
+def prose_or_output(it: Incident) -> str | None:
+    words = it.bare_text.split()
+    if re.fullmatch(r"\s*\[\d+\] .*|[A-Za-z][\w']*[,:]?( [\w'.,%:]+){2,}", it.bare_text) and not keyword.iskeyword(
+        words[0].strip(",:")
+    ):
+        return (
+            "This line looks like a sentence or pasted output, not code. "
+            "Delete it, or start it with `#` to make it a comment."
+        )
+    return None

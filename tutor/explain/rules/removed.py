@@ -144,7 +144,7 @@ def removed_name(it: Incident) -> str | None:
         else:
             return None
     advice = _NAMES.get(package, {}).get(name)
-    return advice and _gone(name, package, advice)
+    return advice and _gone(f"{it.owner.code}.{name}" if package == "numpy" and it.owner else name, package, advice)
 
 
 @rule("TypeError AttributeError ValueError", "unexpected keyword argument|is not recognized")

@@ -232,3 +232,19 @@ def some_fits_failed(it: Incident) -> str | None:
         "Some of the fits or scores failed and count as `nan`, usually because a value in the grid is not allowed. "
         'Add `error_score="raise"` to stop at the first failure and have it explained.'
     )
+
+
+@rule("ValueError UserWarning", "y_prob contains values|do not sum to one|need to be probabilities")
+def probabilities_needed(it: Incident) -> str | None:
+    return (
+        f"`{it.called}` needs probabilities, between 0 and 1 and summing to 1 over the classes, and {target(it)} "
+        "holds other numbers. Pass the result of `predict_proba`."
+    )
+
+
+@rule("UserWarning", "A single label was found|y_pred contains classes not in y_true")
+def few_labels_in_sample(it: Incident) -> str | None:
+    return (
+        f"Some classes do not appear in {features(it) or 'the true labels'}, so the result leaves them out. "
+        "Use a larger test set, split with `stratify=y`."
+    )

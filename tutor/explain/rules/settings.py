@@ -29,6 +29,11 @@ def split_size(it: Incident) -> str | None:
             "Give only `test_size`: the rest is used for training."
         )
     for name, size in sizes.items():
+        if isinstance(size.value, str):
+            return (
+                f"`{name}` is a fraction between 0 and 1, written as a number without quotes, such as `{name}=0.2` "
+                "for 20%."
+            )
         if is_number(size.value) and size.value >= 1:
             share = (
                 f"For {size.value:g}%, write `{name}={size.value / 100:g}`."
@@ -119,6 +124,13 @@ def parameter_value(it: Incident) -> str | None:
             + " A float does not count as an integer: use `int(...)`, or `//` to divide." * whole
             + " The loop's `range` starts too low." * (got in ("0", "1") and _from_a_range(it, name))
         )
+    if not lines and name not in it.keywords and "array-like" not in wanted and owner[0].isupper():
+        return (
+            f"{start} A value given without a name went to that parameter. "
+            "Write each setting as `name=value`, with several numbers in one tuple."
+        )
+    if options:
+        return f"{start} It must be one of {literals(options, 'or')}."
     return f"{start} It must be {wanted}." if len(wanted) < 120 and len(got) < 40 else None
 
 

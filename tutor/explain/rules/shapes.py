@@ -6,7 +6,7 @@ import re
 
 import numpy as np
 
-from tutor.explain.history import came_through, lineage
+from tutor.explain.history import lineage
 from tutor.explain.incident import Incident
 from tutor.explain.rule import rule
 from tutor.explain.thing import Thing, first
@@ -165,67 +165,6 @@ def reshape_size(it: Incident) -> str | None:
     )
 
 
-@rule("IndexError", "too many indices")
-def too_many_indices(it: Incident) -> str | None:
-    if not it.index:
-        return None
-    has, shape = int(it.said(r"is (\d+)-dim") or 0), f", with shape {it.owner.shape}" * it.owner.known
-    if has == 1:
-        return (
-            f"{it.owner} is flat{shape}: it has no columns, so it takes one index, as in `{it.owner.atom}[0]`. "
-            f"For a column, use `{it.owner.atom}.reshape(-1, 1)`."
-        )
-    return (
-        f"{it.owner} has {count(has, 'dimension')}{shape}, so it takes at most that many indices, and "
-        f"`[{it.index.code}]` gives more."
-    )
-
-
-@rule("IndexError", "out of bounds for axis")
-def index_out_of_bounds(it: Incident) -> str | None:
-    if not it.index:
-        return None
-    asked, axis, size = map(int, re.findall(r"-?\d+", it.message)[:3])
-    noun = "item" if len(it.owner.shape) != 2 else ("row", "column")[axis]
-    if not size:
-        return f"{it.owner} is empty, so it has no {noun} {asked}. Check the filter or the line that made it."
-    return (
-        f"{it.owner} has {count(size, noun)}. Counting starts at 0, so the last is number {size - 1}, and there is no "
-        f"{noun} {asked}."
-    )
-
-
-@rule("IndexError ValueError", "boolean index did not match|Boolean index has wrong length|Item wrong length")
-def mask_length(it: Incident) -> str | None:
-    sizes = sorted({int(size) for size in re.findall(r"(?:axis is|length:?|instead of) (\d+)", it.message)})
-    if not it.index or len(sizes) != 2:
-        return None
-    has = int(it.said(r"(?:size of axis is|instead of) (\d+)"))
-    return (
-        f"A mask needs one True or False for each row, but `{it.index.code}` has {sum(sizes) - has} and {it.owner} "
-        f"has {has}. Build the mask from the same rows that it picks from, so that the lengths match."
-    )
-
-
-@rule("IndexError TypeError", r"must be of integer|only integers, slices|Cannot cast array data from dtype\('float")
-def decimal_positions(it: Incident) -> str | None:
-    if it.called == "bincount":
-        return (
-            f"`bincount` counts whole numbers, and {it.arg(0)} holds floats. "
-            "Convert it with `.astype(int)`, or use `np.unique(..., return_counts=True)`."
-        )
-    parts = [it.thing(node) for node in getattr(it.index.node, "elts", [it.index.node])]
-    thing = first(parts, lambda value: shape_of(value) and np.asarray(value).dtype.kind == "f")
-    if not thing:
-        return None
-    fix = (
-        "For the positions of the sorted values, use `np.argsort`"
-        if came_through(it, thing.node, "sort", "sorted")
-        else f"Convert it with `np.array({thing.code}).astype(int)`"
-    )
-    return f"{thing} holds floats, but positions must be whole numbers (integers). {fix}."
-
-
 @rule("ValueError", "same number of dimensions|concatenation axis|same shape|axis 1 is out of bounds")
 def stacking(it: Incident) -> str | None:
     if it.called == "append":
@@ -255,22 +194,6 @@ def stacking(it: Incident) -> str | None:
     return (
         f"A flat array has no columns to join side by side.{here} Use `np.column_stack`, or make it a column first "
         "with `.reshape(-1, 1)`."
-    )
-
-
-@rule("AxisError")
-def no_such_axis(it: Incident) -> str | None:
-    array = first([it.owner, *it.args], shape_of)
-    has = int(it.said(r"dimension (\d+)"))
-    name, shape = (array, f", with shape {array.shape}") if array else ("The array", "")
-    if has == 1:
-        return (
-            f"{name} is flat{shape}: it has one dimension, so its only axis is `axis=0`. "
-            "Leave `axis` out, or reshape it into rows and columns."
-        )
-    return (
-        f"{name} has {count(has, 'dimension')}{shape}. Axes count from 0: `axis=0` works down the columns, and "
-        "`axis=1` along the rows."
     )
 
 

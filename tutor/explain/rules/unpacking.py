@@ -67,7 +67,10 @@ def _unpacking_assignment(it: Incident, statement: ast.Assign) -> str | None:
     if called in _USUAL_FORMS:
         return f"The names on the left of `=` do not match the values on the right. `{called}` {_USUAL_FORMS[called]}."
     if isinstance(statement.value, ast.Attribute) and statement.value.attr == "shape" and right.known:
-        flat = " The array is flat: `.reshape(-1, 1)` makes it a column." * (len(right.value) == 1)
+        flat = (
+            " The array is flat: `.reshape(-1, 1)` makes it a column." * (len(right.value) == 1)
+            or " Use one name for each."
+        )
         return f"{start} {right} is {right.value}, with {count(len(right.value), 'dimension')}.{flat}"
     if right.known:
         return f"{start} {right.fact}. Use one name for each value."
