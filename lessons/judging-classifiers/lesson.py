@@ -1,0 +1,269 @@
+from functools import cache
+
+import numpy as np
+from sklearn.base import clone
+from sklearn.datasets import load_breast_cancer
+from sklearn.linear_model import LogisticRegression
+from sklearn.model_selection import train_test_split
+from sklearn.naive_bayes import GaussianNB
+
+from tutor.grading import METRICS, Exercise, Knob, playground, require, same_form, same_values
+from tutor.method import Role
+
+
+@cache
+def tumors():
+    X, benign = load_breast_cancer(return_X_y=True)
+    return X[:, :2], 1 - benign
+
+
+@cache
+def screening():
+    """The training labels, the test labels, and the lesson's model's probabilities for the test rows."""
+    X_train, X_test, y_train, y_test = train_test_split(*tumors(), test_size=0.2, random_state=0)
+    return y_train, y_test, LogisticRegression().fit(X_train, y_train).predict_proba(X_test)[:, 1]
+
+
+def flagged_rows(ax, y, chances, threshold):
+    heights = y + np.random.default_rng(0).uniform(-0.3, 0.3, len(y))
+    flagged = chances >= threshold
+    right = flagged == y
+    ax.scatter(chances[right], heights[right], label="right")
+    ax.scatter(chances[~right], heights[~right], color="C1", marker="x", label="wrong")
+    ax.axvline(threshold, color="gray", label="threshold")
+    caught = (flagged & (y == 1)).sum()
+    precision = f"{caught / flagged.sum():.2f}" if flagged.any() else "none"
+    ax.set(xlim=(-0.02, 1.02), yticks=[0, 1], xlabel="predicted probability", ylabel="true class")
+    ax.set_title(f"missed {y.sum() - caught}, precision {precision}, recall {caught / y.sum():.2f}")
+    ax.legend()
+
+
+NOT_FITTED = "The `model` that was passed in is never fitted. Fit that one, with its settings, not a new model."
+LEAKED = "The model is fitted on all the rows, so it has already seen the held-out ones. Fit on the training rows only."
+REFITTED = "The model is fitted more than once. Make one split, and fit once, on the training rows."
+ALTERED = "The rows were scaled or changed before the fit. Give the model the training rows as they are, every column."
+REPEATED = "Some training rows are repeated, as when drawn with replacement. Shuffle, so that each row is used once."
+SWAPPED = "The parts are swapped: you fit on 20% of the rows and hold out 80%. The test part is the small one."
+WRONG_SIZE = "The held-out part is the wrong size. It should be 20% of the rows, to within one: `test_size=0.2`."
+IN_ORDER = "The held-out rows are picked by position, not at random. Rows may be sorted by class, so shuffle first."
+MISMATCHED = "The training rows no longer match their labels. Shuffle and split `X` and `y` together, in one order."
+ON_TRAINING = "That is the accuracy on the training rows, which the model has seen. Score the held-out test rows."
+ON_ALL = "Your score includes training rows, which the model has seen. Score only the rows that were left out."
+PERCENT = "That is a percentage. Return the accuracy as a fraction from 0 to 1, without multiplying by 100."
+COUNT = "That is the count of right answers. Divide by the number of held-out rows to get a fraction."
+ERROR_RATE = "That is the error rate, the share of wrong answers. Accuracy is the share of right ones."
+ROUNDED = "Your accuracy is rounded. Return it as it is."
+OTHER_SCORE = (
+    "The split and the fit are sound, but this is not the accuracy on all the held-out rows. Use `model.score`."
+)
+
+held_out = Exercise("held-out-accuracy", same=same_form)
+held_out.slip("fit(X_train, y_train)", "fit(X, y)", LEAKED)
+held_out.slip("score(X_test, y_test)", "score(X_train, y_train)", ON_TRAINING)
+held_out.slip("score(X_test, y_test)", "score(X, y)", ON_ALL)
+held_out.slip("random_state=0", "shuffle=False", IN_ORDER)
+held_out.slip("test_size=0.2", "train_size=0.2", SWAPPED)
+held_out.slip("test_size=0.2, ", "", WRONG_SIZE)
+held_out.slip("    model.fit", "    model = type(model)()\n    model.fit", NOT_FITTED)
+held_out.slip("fit(X_train, y_train)", "fit(X_train, y_train).fit(X_train, y_train)", REFITTED)
+held_out.slip("fit(X_train,", "fit(X_train / X_train.std(axis=0),", ALTERED)
+held_out.slip("fit(X_train, y_train)", "fit(X_train, y_train[::-1])", MISMATCHED)
+held_out.slip("return ", "return 100 * ", PERCENT)
+held_out.slip("return ", "return 1 - ", ERROR_RATE)
+
+
+@held_out.cases
+def overlapping_classes(rng):
+    yield LogisticRegression(), *tumors()
+    for rows, classes, columns in ((60, 2, 1), (123, 3, 4), (200, 2, 2), (347, 4, 3), (1000, 2, 5)):
+        y = np.sort(np.arange(rows) % (classes + 1) % classes)
+        y = rng.permutation(y) if rows == 347 else y
+        X = rng.normal(rng.uniform(-2, 2, columns), 1, (rows, columns)) + 1.6 * y[:, None] / columns**0.5
+        yield LogisticRegression(C=0.5) if rows == 60 else GaussianNB(var_smoothing=0.01), X, y + (classes > 2)
+
+
+def only_fit(record, model, X):
+    fits = [fit for fit in record.model_fits if fit.name == type(model).__name__]
+    require(fits, NOT_FITTED)
+    require(all(fit.rows < len(X) for fit in fits), LEAKED)
+    require(len(fits) == 1, REFITTED)
+    fit = fits[0]
+    require(fit.estimator.get_params() | {"random_state": 0} == model.get_params() | {"random_state": 0}, NOT_FITTED)
+    piped = any(step.role is Role.TRANSFORMER for outer in fit.enclosing for step in outer.leaves())
+    whole = fit.estimator.n_features_in_ == X.shape[1] and (fit.rows_of(X) >= 0).all()
+    require(whole and not piped and not fit.transformed, ALTERED)
+    return fit
+
+
+def random_fifth(train, rows):
+    require(len(set(train)) == len(train), REPEATED)
+    held = np.setdiff1d(np.arange(rows), train)
+    require(abs(len(train) - rows / 5) > 1, SWAPPED)
+    require(abs(len(held) - rows / 5) <= 1, WRONG_SIZE)
+    # Blocks and strides repeat one gap. Among this many random rows, that is far too rare to matter.
+    if len(held) >= 24:
+        require(np.bincount(np.diff(held)).max() < 0.8 * len(held), IN_ORDER)
+    return held
+
+
+@held_out.judge
+def honest_score(call, model, X, y):
+    fit = only_fit(call.record, model, X)
+    train = fit.rows_of(X)
+    held = random_fifth(train, len(X))
+    twin = clone(model).fit(X[train], y[train])
+    right = twin.predict(X) == y
+    require(same_values(twin.predict_proba(X), fit.estimator.predict_proba(X)), MISMATCHED)
+    accuracy = right[held].mean()
+    if same_values(accuracy, call.result):
+        return
+    seen = [np.isin(test.rows_of(X), train) for test in call.record.tests if test.fit is fit]
+    if seen and all(rows.any() for rows in seen):
+        require(False, ON_TRAINING if all(rows.all() for rows in seen) else ON_ALL)
+    lookalikes = {
+        PERCENT: [100 * accuracy],
+        COUNT: [right[held].sum()],
+        ERROR_RATE: [1 - accuracy],
+        ON_TRAINING: [right[train].mean()],
+        ON_ALL: [right.mean()],
+        ROUNDED: [round(accuracy, digits) for digits in (2, 3, 4)],
+    }
+    for message, values in lookalikes.items():
+        require(not any(same_values(value, call.result) for value in values), message)
+    require(False, OTHER_SCORE)
+
+
+@held_out.picture
+def against_guessing(ax, model, X, y, result):
+    ax.barh(["commonest class", "your result"], [np.bincount(y).max() / len(y), result])
+    ax.set(xlabel="accuracy", xlim=(0, max(1, result)), title=f"your result: {result:.2f}")
+
+
+baseline = Exercise("baseline")
+baseline.slip(
+    "(y_test ==", "(y_train ==", "That is the accuracy on the training rows. Compare the guess with `y_test`."
+)
+baseline.slip("bincount(y_train)", "bincount(y_test)", "Your guess peeks at the test labels. Choose it from `y_train`.")
+baseline.slip("argmax", "max", "`max` gives the largest count. The guess is the label that has it: use `argmax`.")
+baseline.slip(".mean()", ".sum()", "That is the number of right answers. Accuracy is their share: take the mean.")
+
+
+@baseline.cases
+def label_lists(rng):
+    yield screening()[:2]
+    yield np.array([0, 1, 1, 1]), np.array([1, 0, 0, 0, 1])
+    for classes in (2, 3, 5):
+        labels = np.append(rng.integers(0, classes, 20), np.full(21, rng.integers(classes)))
+        yield rng.permutation(labels), rng.integers(0, classes, 30)
+
+
+CAUGHT = "((y == 1) & (predicted == 1))"
+scores = Exercise("precision-recall", parts=("precision", "recall"), without=METRICS)
+scores.slip(
+    "return precision, recall",
+    "return recall, precision",
+    "Precision and recall are swapped. Precision comes first, and divides by the rows predicted to be 1: "
+    "true positives plus false positives.",
+)
+scores.slip(
+    CAUGHT,
+    "(y == predicted)",
+    "You count every correct row, true negatives too. A true positive is 1 in both `y` and `predicted`.",
+)
+scores.slip(" & ", " | ", "You count rows that are 1 in either array. A true positive is 1 in both: use `&`, not `|`.")
+scores.slip(
+    "    caught =",
+    "    y, predicted = 1 - y, 1 - predicted\n    caught =",
+    "These are the scores for class 0. The positive class is class 1.",
+)
+scores.slip(
+    "caught / predicted.sum()",
+    "(y == predicted).mean()",
+    "Your precision is the accuracy over all the rows. Look only at the rows predicted to be 1.",
+)
+scores.slip(
+    "caught / y.sum()",
+    "(predicted[y == 0] == 0).mean()",
+    "Your recall is the specificity, the share of class 0 that is cleared. Recall is the share of class 1 caught.",
+)
+scores.slip(
+    "/ y.sum()",
+    "/ len(y)",
+    "Your recall divides by the total number of rows. Its denominator is the rows that really are 1.",
+)
+scores.slip(
+    "/ predicted.sum()",
+    "/ len(y)",
+    "Your precision divides by the total number of rows. Its denominator is the rows predicted to be 1.",
+)
+scores.slip(
+    "/ y.sum()",
+    "/ (caught + ((y == 0) & (predicted == 0)).sum())",
+    "Your recall's denominator has true negatives in place of false negatives: rows that are 1 but predicted 0.",
+)
+
+
+@scores.mistake("Both scores divide by the total number of rows. Each needs its own denominator, a count of 1s.")
+def over_all_rows(y, predicted):
+    return (y * predicted).mean(), (y * predicted).mean()
+
+
+@scores.mistake("Your denominators hold only the mistakes. Add the true positives to each, in parentheses.")
+def over_mistakes(y, predicted):
+    return y @ predicted / (predicted > y).sum(), y @ predicted / (predicted < y).sum()
+
+
+@scores.mistake("Division comes before addition. Put parentheses around each denominator: `tp / (tp + fp)`.")
+def no_parentheses(y, predicted):
+    caught = y @ predicted
+    return caught / caught + (predicted > y).sum(), caught / caught + (predicted < y).sum()
+
+
+@scores.mistake("Your scores are averaged over both classes (a macro average). Give them for class 1 alone.")
+def both_classes(y, predicted):
+    right = y == predicted
+    return tuple(np.mean([right[labels == label].mean() for label in (0, 1)]) for labels in (predicted, y))
+
+
+@scores.cases
+def alarms(rng):
+    _, y, chances = screening()
+    yield y, (chances > 0.5).astype(int)
+    yield np.array([1, 1, 1, 1, 0, 0]), np.array([1, 0, 0, 0, 1, 0])
+    for counts in (rng.integers(2, 30, 4), rng.integers(1, 9, 4) * [20, 2, 1, 1], (4, 2, 3, 0), (3, 0, 2, 4)):
+        cells = rng.permutation(np.repeat(np.arange(4), counts))
+        yield cells // 2, cells % 2
+
+
+@scores.picture
+def their_scores(ax, y, predicted, result):
+    ax.barh(["recall", "precision"], result[::-1])
+    title = f"{y @ predicted} caught, {(predicted < y).sum()} missed, {(predicted > y).sum()} falsely flagged"
+    ax.set(xlim=(0, max(1, *result)), xlabel="your scores", title=title)
+
+
+@playground(threshold=Knob(0.05, 0.95, step=0.05, start=0.5))
+def move_the_threshold(ax, threshold):
+    flagged_rows(ax, *screening()[1:], threshold)
+
+
+pick = Exercise("pick-threshold")
+pick.slip(", reverse=True", "", "That is the lowest threshold, which flags every row. Search from the highest down.")
+pick.slip(">= wanted", "> wanted", "A recall exactly equal to `wanted` is enough. Compare with `>=`.")
+pick.slip(">= threshold", "> threshold", "A row exactly at the threshold is flagged too. Compare with `>=`.")
+pick.slip("chances[y == 1]", "chances", "You measure the share of all rows flagged. Recall looks only at class 1.")
+pick.slip("return threshold", "return recall", "That is the recall reached. Return the threshold that reaches it.")
+
+
+@pick.cases
+def demands(rng):
+    yield *screening()[1:], 0.95
+    yield np.array([1, 0, 1, 1, 0, 1]), np.array([0.9, 0.7, 0.3, 0.8, 0.1, 0.6]), 0.75
+    for rows in (15, 80):
+        y = rng.permutation(np.arange(rows) % 3 == 0).astype(int)
+        yield y, rng.uniform(0, 0.7, rows) + 0.3 * y, rng.uniform(0.3, 0.75)
+
+
+@pick.picture
+def their_threshold(ax, y, chances, wanted, result):
+    flagged_rows(ax, y, chances, result)

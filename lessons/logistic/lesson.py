@@ -1,0 +1,215 @@
+import math
+from functools import cache
+
+import numpy as np
+from sklearn.linear_model import LogisticRegression
+
+from tutor.grading import METRICS, SCIKIT_LEARN, Ban, Choice, Exercise, Knob, playground, require, same_values, table
+from tutor.kit import CLASS_SHAPES, class_shape, decision_map, scatter_groups
+
+
+def squeezed(z):
+    return 1 / (1 + np.exp(-z))
+
+
+@cache
+def penguins():
+    """Standardized body mass as a column, and 1 for each Gentoo."""
+    birds = table("penguins").dropna()
+    mass = birds[["body_mass_g"]].to_numpy()
+    return (mass - mass.mean()) / mass.std(), (birds["species"] == "Gentoo").to_numpy(int)
+
+
+def trials(rng, rows, columns):
+    y = rng.permutation(np.arange(rows) % 2)
+    return rng.normal(rng.uniform(-1, 1, columns), 1, (rows, columns)) + np.outer(y, rng.uniform(1, 2, columns)), y
+
+
+def curve_on_rows(ax, x, y, intercept, weight):
+    grid = np.linspace(x.min(), x.max(), 80)
+    ax.scatter(x, y, label="rows")
+    ax.plot(grid, squeezed(intercept + weight * grid), color="C1", label="your curve")
+    ax.set(xlabel="x", ylabel="probability of 1", ylim=(-0.1, 1.1))
+    ax.legend()
+
+
+CLIPPED = "Your curve goes flat in the tails, as if large values of `z` were clipped. Up to 30, no cap is needed."
+FLATTENED = "Your result is flattened. Keep the same shape as `z`: `np.exp` takes numbers and tables as they are."
+
+sigmoid = Exercise("sigmoid", without=[Ban("`scipy.special`", "scipy.special")])
+sigmoid.slip("(-z)", "(z)", "Your curve is mirrored: it falls as `z` rises. The exponent needs a minus sign: `-z`.")
+sigmoid.slip(
+    "1 / bottom",
+    "1 / 1 + np.exp(-z)",
+    "That is `1 + np.exp(-z)`. Division comes before addition, so put parentheses around the whole denominator.",
+)
+sigmoid.slip("1 + np", "1 - np", "The denominator has a minus sign where it needs a plus: add `np.exp(-z)` to 1.")
+sigmoid.slip("1 + np", "np", "That is `np.exp(z)`, which grows without limit. The `1 +` in the denominator is missing.")
+sigmoid.slip("np.exp(-z)", "2.718**-z", "Very close, but 2.718 is only a rounded e. `np.exp` uses the exact value.")
+sigmoid.slip("np.exp(-z)", "2.0**-z", "Your power has base 2. The sigmoid's base is e: use `np.exp`.")
+sigmoid.slip("(-z)", "(-abs(z))", "Negative values give the same as positive ones. Use `z`, not its absolute value.")
+sigmoid.slip(
+    "1 / bottom",
+    "(1 / bottom > 0.5) * 1",
+    "You return a class, 0 or 1. Return the probability itself, with no threshold or rounding.",
+)
+sigmoid.slip("(-z)", "(-np.clip(z, -6, 6))", CLIPPED)
+sigmoid.slip("(-z)", "(-(np.ravel(z) if np.ndim(z) else z))", FLATTENED)
+
+
+@sigmoid.cases
+def numbers_and_arrays(rng):
+    yield np.linspace(-6, 6, 49)
+    yield 2
+    yield np.array([-4.0, 0, 4])
+    yield -rng.uniform(0.5, 5)
+    yield np.array([1.5])
+    yield rng.permutation(np.linspace(-30, 30, 61))
+    for shape in ((3, 4), (5, 1), (2, 3, 2)):
+        yield rng.uniform(-12, 12, shape)
+
+
+@sigmoid.judge
+def tails_keep_curving(call, z):
+    if not same_values(call.expected, call.result) and same_values(squeezed(0.7), call.again(0.7)):
+        require(call.again(-30.0) != call.again(-25.0), CLIPPED)
+
+
+@sigmoid.mistake("`math.exp` takes only one number at a time. `np.exp` works on a whole array as well.")
+def one_number_only(z):
+    return 1 / (1 + math.exp(-z))
+
+
+@sigmoid.mistake("That is tanh, which runs from -1 to 1. The sigmoid runs from 0 to 1: follow the task's formula.")
+def other_s_curve(z):
+    return np.tanh(z)
+
+
+@sigmoid.mistake("That is softmax, which shares 1 out among all the values. The sigmoid treats each value on its own.")
+def shared_out(z):
+    return np.exp(z) / np.exp(z).sum()
+
+
+@sigmoid.picture
+def their_curve(ax, z, result):
+    if np.size(z) > 1:
+        grid = np.linspace(z.min(), z.max(), 80)
+        ax.plot(grid, squeezed(grid), color="gray", label="sigmoid")
+        ax.scatter(z, result, label="yours")
+        ax.set(xlabel="z", ylabel="sigmoid(z)")
+        ax.legend()
+
+
+@playground(intercept=Knob(-6, 6, step=0.5, start=2), weight=Knob(-2, 10, step=0.5, start=1))
+def fit_by_feel(ax, intercept, weight):
+    X, y = penguins()
+    curve_on_rows(ax, X[:, 0], y, intercept, weight)
+    wrong = ((intercept + weight * X[:, 0] > 0) != y).sum()
+    ax.set(title=f"wrong: {wrong} of {len(y)}", xlabel="body mass (z-score)", ylabel="Gentoo?")
+
+
+log_loss = Exercise("log-loss", without=METRICS)
+log_loss.slip(".mean()", ".sum()", "That is the total charge. Take the mean, so that more rows do not mean more loss.")
+log_loss.slip("-np.log", "np.log", "Your loss is negative, as the log of a probability is. Flip its sign.")
+log_loss.slip(
+    "np.where(y == 1, chances, 1 - chances)",
+    "chances",
+    "Every row is charged as if its class were 1. Where `y` is 0, the truth got `1 - chances`.",
+)
+log_loss.slip("y == 1", "y == 0", "You charge for the probability of the wrong class. Swap the two choices.")
+log_loss.slip(
+    "np.log(given_to_truth).mean()",
+    "np.log(given_to_truth.mean())",
+    "You took the log of the mean. Take each row's log first, and the mean last.",
+)
+
+
+@log_loss.cases
+def forecasts(rng):
+    yield np.array([1, 0]), np.array([0.9, 0.2])
+    for rows in (1, 7, 60):
+        yield rng.integers(0, 2, rows), rng.uniform(0.001, 0.999, rows)
+
+
+descend = Exercise("descend", without=SCIKIT_LEARN)
+descend.slip(
+    "sigmoid(design @ weights)",
+    "design @ weights",
+    "These are still the weights of a straight line. Turn the prediction into a probability with `sigmoid`.",
+)
+descend.slip(
+    "weights) - y",
+    "weights - y)",
+    "The label ended up inside the sigmoid. Close the parenthesis first, and then subtract `y`.",
+)
+descend.slip(
+    "sigmoid(design @ weights) - y",
+    "y - sigmoid(design @ weights)",
+    "Your steps go uphill. The error is the probability minus the label, in that order.",
+)
+descend.slip(
+    "sigmoid(design @ weights)",
+    "(sigmoid(design @ weights) > 0.5)",
+    "Your error uses the predicted class, 0 or 1. Use the probability itself.",
+)
+
+
+@descend.cases
+def descents(rng):
+    yield *penguins(), 1.0, 300
+    yield np.array([[-1.0], [1], [2]]), np.array([0, 1, 1]), 1.0, 1
+    for columns in (1, 3):
+        yield *trials(rng, 30, columns), rng.uniform(0.1, 0.5), int(rng.integers(5, 40))
+
+
+@descend.picture
+def their_fit(ax, X, y, rate, steps, result):
+    if X.shape[1] == 1:
+        curve_on_rows(ax, X[:, 0], y, *result)
+        ax.set_title(f"steps taken: {steps}")
+
+
+@playground(shape=Choice(*CLASS_SHAPES), features=Choice("plain", "with squares"))
+def three_shapes(ax, shape, features):
+    def columns(X):
+        return X if features == "plain" else np.column_stack([X, X**2])
+
+    X, y = class_shape(shape, 500)
+    model = LogisticRegression().fit(columns(X[:100]), y[:100])
+    decision_map(ax, lambda spots: model.predict(columns(spots)), X[:100], y[:100])
+    ax.set_title(f"test accuracy {model.score(columns(X[100:]), y[100:]):.2f}")
+
+
+decode = Exercise("decode")
+decode.slip(
+    "predict_proba(X_new)",
+    "predict_proba(X_new)[:, ::-1]",
+    "The classes are swapped. Column 0 of `predict_proba` is for class 0, and column 1 for class 1.",
+)
+decode.slip("> sure", "> 0.5", "Your arm never stays still. Compare each class's probability with `sure`.")
+decode.slip(
+    "chances[:, 0] > sure",
+    "chances[:, 1] < sure",
+    "Every trial that is not surely class 1 becomes 0. Class 0 must pass the same test, with its own probability.",
+)
+decode.slip("    moves[chances[:, 0] > sure] = 0\n", "", "You never answer 0. Test the probability of class 0 as well.")
+decode.equivalent(">= sure", "No probability equals `sure` exactly.")
+
+
+@decode.cases
+def sessions(rng):
+    X, y = trials(rng, 200, 2)
+    yield X[:80], y[:80], X[80:], 0.8
+    yield np.array([[-2.0], [-1], [1], [2]]), np.array([0, 0, 1, 1]), np.array([[-5.0], [0.1], [5]]), 0.9
+    for columns in (1, 4):
+        X, y = trials(rng, 240, columns)
+        yield X[:40], y[:40], X[40:], rng.uniform(0.6, 0.9)
+
+
+@decode.picture
+def their_moves(ax, X_train, y_train, X_new, sure, result):
+    if X_new.shape[1] == 2:
+        moving = result != -1
+        ax.scatter(*X_new[~moving].T, color="gray", marker="x", label="stay still")
+        scatter_groups(ax, X_new[moving], result[moving], names=("left", "right"))
+        ax.set(xlabel="electrode 0", ylabel="electrode 1", title=f"your commands, sure = {sure}")
