@@ -8,14 +8,15 @@ from typing import Any
 from tutor.explain.csv_layout import DECIMAL_COMMA
 from tutor.explain.incident import Incident
 from tutor.explain.thing import name_called
-from tutor.explain.values import flat_items, is_a, literal, literals, spells_number, text_columns
+from tutor.explain.values import flat_items, is_a, is_number, literal, literals, spells_number, text_columns
 
+_SAMPLE = 20_000
 _THOUSANDS = re.compile(r"\s*-?[1-9]\d{0,2}(,\d{3})+(\.\d+)?\s*")
 _WITH_UNIT = re.compile(r"\s*([$€£¥]\s*)?-?\d[\d,.]*\s*(%|[$€£¥]|[A-Za-z°]{1,5})?\s*")
 
 
 def texts_in(column: Any) -> list[str]:
-    return [str(item) for item in flat_items(column)[:20_000] if isinstance(item, str)]
+    return [str(item) for item in flat_items(column)[:_SAMPLE] if isinstance(item, str)]
 
 
 def offending_columns(it: Incident, value: Any) -> list[tuple[Any, Any]]:
@@ -61,8 +62,9 @@ def numbers_in_disguise(it: Incident, name: Any, column: Any, code: str) -> str 
             f"{start}, because of the symbol `{unit}` in values such as {example}. "
             f'Remove it, then convert: `{code}.str.replace({unit}, ""){commas}.astype(float)`.'
         )
-    marks = sum(text in odd for text in texts) if len(odd) <= 3 else len(texts)
-    if marks < len(column) and (marks * 2 <= len(column) or not any(map(str.isalpha, "".join(odd)))):
+    marks = sum(not spells_number(text) for text in texts)
+    numbers = len(texts) - marks + sum(is_number(item) and item == item for item in flat_items(column)[:_SAMPLE])
+    if len(odd) <= 3 and numbers and (marks <= numbers or not any(map(str.isalpha, "".join(odd)))):
         coerce = f'pd.to_numeric({code}, errors="coerce")'
         return (
             f"{start}, because {literals(odd)} {'stands' if len(odd) == 1 else 'stand'} among its numbers. "

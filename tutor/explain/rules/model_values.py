@@ -34,7 +34,10 @@ def _whole_table(X: Thing) -> str:
 def _gaps(value: Any) -> int:
     if is_pandas(value):
         return int(value.isna().to_numpy().sum())
-    return sum(item is None or item != item for item in flat_items(value).tolist())
+    items = flat_items(value)
+    if items.dtype.kind == "f":
+        return int(np.isnan(items).sum())
+    return sum(item is None or item != item for item in items.tolist()) if items.dtype == object else 0
 
 
 @rule("ValueError TypeError", "contains NaN|'NoneType'|NAType|\\['float', 'str'\\]|'float' and 'str'|'str' and 'float'")
@@ -87,10 +90,12 @@ def text_in_features(it: Incident) -> str | None:
     if not it.inside("sklearn") or (not model(it) and len(X.shape) != 2):
         return None
     quoted = it.said(r"to float: (?:np\.str_\()?'(.*?)'")
-    if first_text(X.value) is None or (quoted and quoted not in flat_items(X.value)[:100_000].tolist()):
-        return None
     columns = offending_columns(it, X.value)
+    if is_pandas(X.value) and not columns:
+        return None
     name, column = columns[0] if columns else (None, X.value)
+    if first_text(column) is None or (quoted and quoted not in flat_items(column).tolist()):
+        return None
     if columns and (
         disguise := numbers_in_disguise(
             it, name, column, f"{_whole_table(X)}[{literal(name)}]" if len(X.shape) == 2 else X.atom
