@@ -79,8 +79,8 @@ LEFT_OVER = (
 )
 TOO_FEW = "A fit leaves out rows that are not in its held-out fold. Train on all the other rows, before and after it."
 UNEVEN = (
-    "Your folds are uneven: their sizes differ by more than one. Do not leave the whole remainder to the last fold. "
-    "`np.array_split` shares it out."
+    "Your folds are uneven: their sizes differ by more than one. That happens when, for example, the last fold gets "
+    "the whole remainder. `np.array_split` makes even folds."
 )
 OTHER_MODEL = "You fit a model of your own, and ignore the one passed in. Use `model`, with the settings that it has."
 OTHER_SCORES = (
@@ -113,7 +113,9 @@ def every_row_takes_a_turn(call, model, X, y, k):
     require(len(scores) == k, "Your folds are right, but there should be `k` scores: keep exactly one from each fold.")
     fitted = [(clone(model).fit(X[list(train)], y[list(train)]), list(train)) for train in turns]
     if not any_order([one.score(np.delete(X, train, 0), np.delete(y, train)) for one, train in fitted], scores):
-        require(not any_order([one.score(X[train], y[train]) for one, train in fitted], scores), TRAINING_SCORES)
+        on_training = [one.score(X[train], y[train]) for one, train in fitted]
+        saw_training = any(rows <= set(train) for train, tests in turns.items() for rows in tests)
+        require(not (saw_training and any_order(on_training, scores)), TRAINING_SCORES)
         require(not any(fit.rows == len(X) for fit in (test.fit for test in call.record.tests) if fit), ALL_ROWS)
         raise Wrong(fault_in_tests(turns) or OTHER_SCORES)
 
@@ -157,9 +159,11 @@ def fault_in_folds(turns, rows, k):
     held_out = set().union(*folds)
     if sum(map(len, folds)) > len(held_out):
         return REPEATED
+    if any(held_out - fold - set(train) for train, fold in zip(turns, folds, strict=True)):
+        return TOO_FEW
     if len(held_out) < rows:
         return LEFT_OVER
-    return TOO_FEW if any(len(train) + len(fold) < rows for train, fold in zip(turns, folds, strict=True)) else UNEVEN
+    return UNEVEN
 
 
 @k_fold.picture
@@ -188,7 +192,7 @@ def fold_scores(neighbors, folds):
     return cross_val_score(KNeighborsClassifier(neighbors), *bills(), cv=cv)
 
 
-@playground(neighbors=Choice(1, 3, 5, 9, 15, 25, 45, 75, 125, start=5), folds=Choice(3, 5, 10, 20, start=5))
+@playground(neighbors=Choice(1, 3, 5, 9, 15, 25, 45, 75, 125, 200, start=5), folds=Choice(3, 5, 10, 20, start=5))
 def fold_by_fold(ax, neighbors, folds):
     draw_scores(ax, fold_scores(neighbors, folds))
     ax.set(ylim=(0.4, 1.02), ylabel="accuracy")

@@ -44,7 +44,8 @@ def is_a_fitted_line(call, x, y):
     model, kind = call.result, type(call.result).__name__
     require(model is not LinearRegression, "That is the class, not a model. Make one with `LinearRegression()`.")
     require(kind != "Pipeline", "That is a pipeline. Return a plain `LinearRegression`, fitted on `x` as it is.")
-    require(isinstance(model, LinearRegression), f"You return a `{kind}`, not a `LinearRegression`. {RETURN_MODEL}")
+    advice = "Fit that kind of model instead." if hasattr(model, "fit") else RETURN_MODEL
+    require(isinstance(model, LinearRegression), f"You return a `{kind}`, not a `LinearRegression`. {advice}")
     require(hasattr(model, "coef_"), NOT_FITTED)
     require(model.fit_intercept, NO_INTERCEPT)
     require(np.shape(model.coef_)[-1] == 1, ONE_COLUMN)
@@ -100,6 +101,16 @@ fit_model.slip(
     "x[x.argsort()].reshape(-1, 1)",
     "You sorted `x` but not `y`, so the pairs no longer match. `fit` needs no sorting.",
 )
+fit_model.slip(
+    "fit(X, y)",
+    "fit(X[x.argsort()], y[y.argsort()])",
+    "You sorted `x` and `y` separately, so the pairs no longer match. `fit` needs no sorting.",
+)
+fit_model.slip(
+    "LinearRegression()",
+    "LinearRegression(positive=True)",
+    "Your slope can never be negative. Leave out `positive=True`.",
+)
 
 
 @playground(correlation=Choice(0.0, 0.5, 0.8, 0.9, 0.95, 0.98, 0.99))
@@ -138,8 +149,11 @@ def colonies(rng):
 
 @sex_gap.picture
 def parallel_lines(ax, birds, fixed, gap):
+    if len(fixed) > 1:
+        return
     x, male = birds[fixed[0]], birds["sex"] == "male"
-    slope, intercept = np.polyfit(x, birds[MASS] - sex_gap_of(birds, fixed[0]) * male, 1)
+    model = LinearRegression().fit(np.column_stack([x, male]), birds[MASS])
+    slope, intercept = model.coef_[0], model.intercept_
     ends = np.array([x.min(), x.max()])
     ax.scatter(x[~male], birds[MASS][~male], color="C0", label="female")
     ax.scatter(x[male], birds[MASS][male], color="C1", label="male")
@@ -147,10 +161,6 @@ def parallel_lines(ax, birds, fixed, gap):
     ax.plot(ends, intercept + slope * ends + gap, color="C1")
     ax.set(xlabel=fixed[0], ylabel="mass (g)", title=f"your gap between the lines: {gap:.0f} g")
     ax.legend()
-
-
-def sex_gap_of(birds, column):
-    return LinearRegression().fit(np.column_stack([birds[column], birds["sex"] == "male"]), birds[MASS]).coef_[1]
 
 
 strongest = Exercise("strongest")

@@ -67,8 +67,9 @@ twenty_rows.equivalent("np.zeros", "Descent gets there from any start.")
 @twenty_rows.cases
 def no_harder_than_the_twenty_rows(rng):
     yield TWENTY_ROWS, -4 + TWENTY_ROWS @ [2, -3, 4]
-    yield np.array([[-2.0], [0], [2]]), np.array([-3.0, 1, 5])
-    for rows, columns in ((20, 2), (20, 5)):
+    rows = 20  # in every case, so that a rate that suits a summed gradient carries over too
+    yield np.resize([-2.0, 2], (rows, 1)), np.resize([-3.0, 5], rows)
+    for columns in (2, 5):
         # Centered, uncorrelated columns of modest spread: what converges on the twenty rows converges sooner here.
         noise = rng.normal(size=(rows, columns))
         X = np.linalg.qr(noise - noise.mean(axis=0))[0] * np.sqrt(rows) * rng.uniform(2, 5, columns)

@@ -7,7 +7,7 @@ from sklearn.linear_model import LogisticRegression
 from sklearn.model_selection import cross_val_score
 from sklearn.neighbors import KNeighborsClassifier
 from sklearn.pipeline import make_pipeline
-from sklearn.preprocessing import MinMaxScaler, Normalizer, StandardScaler
+from sklearn.preprocessing import MinMaxScaler, Normalizer, RobustScaler, StandardScaler
 
 from tutor.grading import Choice, Exercise, any_order, playground, require, same_values, table, within
 
@@ -87,9 +87,13 @@ DEPENDS = (
 NEIGHBORS = "Your classifier uses another number of neighbors. The task asks for 5: `n_neighbors=5`."
 
 
+def distances_between(X_train, X_test):
+    return np.linalg.norm((X_test[:, None] - X_train) / X_train.std(axis=0), axis=2)
+
+
 def without_close_calls(X_train, y_train, X_test):
     """Drops the test rows whose fifth and sixth neighbors are all but tied."""
-    distances = np.sort(np.linalg.norm((X_test[:, None] - X_train) / X_train.std(axis=0), axis=2))
+    distances = np.sort(distances_between(X_train, X_test))
     return X_train, y_train, X_test[distances[:, 5] - distances[:, 4] > 1e-4]
 
 
@@ -130,6 +134,8 @@ def nothing_is_learned_from_test_rows(call, X_train, y_train, X_test):
 
 @no_leaks.judge
 def five_neighbors_on_all_rows(call, X_train, y_train, X_test):
+    assumes_0_and_1 = np.isin(call.result, [0, 1]).all() and not np.isin(call.result, y_train).all()
+    require(not assumes_0_and_1, "You return 0 and 1, but the classes have other labels here. Use those in `y_train`.")
     if call.record.model_fits and not same_values(call.expected, call.result):
         fit = call.record.model_fits[-1]
         require(fit.name == "KNeighborsClassifier", f"Your model is a `{fit.name}`. Use a `KNeighborsClassifier`.")
@@ -209,7 +215,18 @@ def by_row_length(X_train, y_train, X_test):
     return make_pipeline(Normalizer(), KNeighborsClassifier()).fit(X_train, y_train).predict(X_test)
 
 
+@no_leaks.mistake("You scale by medians and quartiles. Use means and standard deviations, as `StandardScaler` does.")
+def by_quartiles(X_train, y_train, X_test):
+    return make_pipeline(RobustScaler(), KNeighborsClassifier()).fit(X_train, y_train).predict(X_test)
+
+
+@no_leaks.mistake("Your vote is among 3 neighbors. The task asks for the 5 nearest.")
+def three_by_hand(X_train, y_train, X_test):
+    return [np.bincount(y_train[row]).argmax() for row in distances_between(X_train, X_test).argsort()[:, :3]]
+
+
 no_leaks.slip("n_neighbors=5", "n_neighbors=3", NEIGHBORS)
+no_leaks.slip("n_neighbors=5", "p=1", "You measure Manhattan distance. Use the default, straight-line (Euclidean) one.")
 no_leaks.slip(
     "n_neighbors=5", 'weights="distance"', "Your votes are weighted by distance. Give the 5 neighbors one vote each."
 )

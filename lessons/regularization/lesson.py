@@ -40,12 +40,12 @@ def the_bill(ax, X, y, weights, alpha, result):
     ax.set(xlabel="cost", title="your cost should be the sum of the other two")
 
 
-@playground(alpha=LogKnob(0.001, 10_000, steps=2, start=0.001))
+@playground(alpha=LogKnob(0.01, 10_000, steps=2, start=0.01))
 def shrink_the_weights(ax, alpha):
     X_train, y_train, X_new, y_new = forty_words()
     model = Ridge(alpha).fit(X_train, y_train)
     ax.bar(range(27), model.coef_)
-    ax.set(xlabel="column", ylabel="weight", ylim=(-4, 4))
+    ax.set(xlabel="column", ylabel="weight", ylim=(-1.5, 1.5))
     ax.set_title(
         f"R²: {model.score(X_train, y_train):.2f} on the 40 words, {model.score(X_new, y_new):z.2f} on new ones"
     )
@@ -74,7 +74,7 @@ ridge.slip(
 )
 ridge.slip("np.append(intercept, slopes)", "slopes", "Those are the slopes alone. Put the intercept in front.")
 ridge.equivalent("y - y.mean() -> y + y.mean()", "Centered columns sum to 0, so a shift of y changes nothing.")
-ridge.equivalent("y.mean() -> y.sum()", "As a shift of y, it changes nothing.")
+ridge.equivalent("y.mean() -> y.sum()", "In centering y it is only a shift, and so changes nothing.")
 
 
 @ridge.mistake("Your intercept is penalized along with the slopes. Center `X` and `y`, with no column of ones.")
