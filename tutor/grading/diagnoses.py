@@ -193,4 +193,4 @@ def _trait(value: Any) -> str:
 
 
 def _rows(case: tuple[Any, ...]) -> int:
-    return next((len(value) for value in case if isinstance(value, list) or getattr(value, "shape", ())), 0)
+    return next((len(value) for value in case if isinstance(value, list) or bool(getattr(value, "shape", ()))), 0)

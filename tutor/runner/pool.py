@@ -24,7 +24,7 @@ class Runner:
 
     def __init__(self, folder: Path, cache: Path, *, warm: bool, limits: Limits = _USUAL) -> None:
         """Code runs in `folder`. A `warm` runner loads the libraries once; otherwise a job imports what it needs."""
-        self._folder, self._cache, self._warm, self._limits = str(folder), cache, warm, limits
+        self.folder, self.limits, self._cache, self._warm = folder, limits, cache, warm
         self._turn = threading.Lock()
         self._state = threading.RLock()
         self._parent: tuple[subprocess.Popen[bytes], socket.socket] | None = None
@@ -41,15 +41,15 @@ class Runner:
             if self._spare:
                 self._spare.close()
             self._spare, self._rehearsed = self._new_worker(), task
-            self._spare.rehearse(Rehearse(task), self._folder)
+            self._spare.rehearse(Rehearse(task), str(self.folder))
 
     def run(self, job: Job, limits: Limits | None = None) -> Outcome:
         """Do a job in a worker that has never run a learner's code."""
-        return self._do(job, self._fresh, limits or self._limits)
+        return self._do(job, self._fresh, limits or self.limits)
 
     def follow_up(self, job: Job) -> Outcome:
         """Do a job in the worker of the last run, if it still lives."""
-        return self._do(job, lambda: self._last if self._last and self._last.alive else self._fresh(), self._limits)
+        return self._do(job, lambda: self._last if self._last and self._last.alive else self._fresh(), self.limits)
 
     def run_script(self, job: RunScript, on_event: Callable[[Any], None] | None = None) -> Outcome:
         """Run a script with this process's standard input, and with no limits."""
@@ -90,7 +90,7 @@ class Runner:
                 previous, worker = self._last, choose()
                 self._last, self.busy = worker, True
             try:
-                return worker.do(job, self._folder, limits, on_event)
+                return worker.do(job, str(self.folder), limits, on_event)
             finally:
                 self.busy = False
                 if previous and previous is not worker:  # only now, so that its teardown does not slow the run

@@ -66,7 +66,7 @@ class TutorApp(App[None]):
         self.look = replace(self.look, dark=name != "light")
         name = "dark" if self.look.dark else "light"
         few_colors = self.no_color or self.console.color_system == "standard"  # then the terminal's own are best
-        self.theme = f"ansi-{name}" if few_colors and not self.is_headless else name
+        self.theme = f"ansi-{name}" if few_colors else name
 
     def get_line_filters(self) -> Sequence[LineFilter]:
         return [*super().get_line_filters(), *self._ascii]
@@ -94,7 +94,7 @@ class TutorApp(App[None]):
 
     def on_unmount(self) -> None:
         self.study.learner.save_all()
-        self.study.runner.rest()
+        self.study.runner.stop()
 
     def _handle_exception(self, error: Exception) -> None:
         if self.is_headless:

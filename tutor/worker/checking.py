@@ -75,7 +75,7 @@ class Checker:
         stage = Stage(source.filename, images=images)
         untouched = _same_code(source.code, self.task.starter)
         if untouched and _GAP.search(source.code):
-            message = "This is still the starter. Put your own code in place of each `...`, then run it again."
+            message = "This is the starter. Put your own code in place of each `...`"
             return Outcome(Verdict("untouched", message)), {}
         variables: dict[str, Any] = {}
         try:

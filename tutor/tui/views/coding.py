@@ -124,7 +124,7 @@ class CodeView(DraftView):
             step = self.sitting.step
             self._runs += 1
             self.result = Result(outcome, step.after if isinstance(step, Example) else "")
-            self.running, self.on_result = False, True
+            self.running, self.on_result = False, self._wide or self.has_more_to_show()
             # On a small screen, an example's result is what the learner came for.
             self.full = self.plot_first or (isinstance(step, Example) and not self._wide)
             (self.screen.result if self._wide or self.full else self.screen.text).top = 0
@@ -194,6 +194,10 @@ class CodeView(DraftView):
                 "It ran", "bold green"
             ), "Esc to change the code" if self.full else "change it, and run it again"
         return Text("Ctrl+R runs this code", "bold"), "you can change it too"
+
+    def has_more_to_show(self) -> bool:
+        """Whether the result is worth covering the text for."""
+        return True
 
     def shows_message(self, width: int) -> bool:
         return False

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from rich.text import Text
 
-from tutor.render.outcome import verdict_text
+from tutor.render.outcome import details, verdict_text
 from tutor.runner.outcome import Verdict
 from tutor.study.sitting import Refused
 from tutor.tui.keys import Key
@@ -50,6 +50,13 @@ class ExerciseView(CodeView):
         if self._shows_solution:
             blocks.append(self.aside("Solution", self.sitting.solution(), "green", width))
         return blocks
+
+    def has_more_to_show(self) -> bool:
+        assert self.result
+        outcome = self.result.outcome
+        return bool(outcome.plots or outcome.output or details(outcome)) or self.shows_message(
+            self.screen.size.width - 2
+        )
 
     def shows_message(self, width: int) -> bool:
         """The result has the verdict's words where they are too long for its line."""

@@ -1,0 +1,55 @@
+"""The built-in course keeps its own promises."""
+
+from collections import Counter
+
+import pytest
+
+from tutor.course.catalog import Course
+from tutor.course.model import Exercise, Question
+from tutor.course.verify import Verifier, track_faults
+from tutor.grading import lesson_file
+
+COURSE = Course()
+every_lesson = pytest.mark.parametrize("lesson_id", COURSE.lesson_ids)
+
+
+def steps_of_kind(kind):
+    return [step for lesson in COURSE.lessons() for step in lesson.steps if step.kind == kind]
+
+
+@every_lesson
+def test_the_lesson_is_sound(open_study, lesson_id):
+    verifier = Verifier(open_study().runner, seeds=2, mutate=False)
+    assert [str(fault) for fault in verifier.faults(COURSE.lesson(lesson_id))] == []
+
+
+@every_lesson
+def test_the_lesson_has_enough_to_do_and_enough_help(lesson_id):
+    steps = COURSE.lesson(lesson_id).steps
+    kinds = Counter(step.kind for step in steps)
+    assert kinds["exercise"] >= 3
+    assert kinds["question"] >= 3
+    assert steps[-1].name == "recap"
+    assert not any(one.kind == other.kind == "read" for one, other in zip(steps[:-2], steps[1:-1], strict=True))
+    for step in steps:
+        if isinstance(step, Exercise):
+            assert len(step.hints) == 3, step.id
+            assert len(lesson_file.load(step.task.lesson).exercise(step.name).mistakes) >= 2, step.id
+
+
+def test_the_right_option_is_not_given_away_by_its_place_or_its_length():
+    choices = [step for step in steps_of_kind(Question.kind) if not step.typed]
+    places = Counter(step.options.index(step.right) for step in choices)
+    longest = sum(step.right == max(step.options, key=lambda option: len(option.text)) for step in choices)
+    assert max(places.values()) < 0.45 * len(choices)
+    assert longest < 0.4 * len(choices)
+
+
+def test_each_term_is_taught_once():
+    words = Counter(term.word.casefold() for lesson in COURSE.lessons() for step in lesson.steps for term in step.terms)
+    assert [word for word, times in words.items() if times > 1] == []
+
+
+def test_the_tracks_name_steps_that_exist():
+    assert [track.id for track in COURSE.tracks] == ["regression", "tour"]
+    assert list(track_faults(COURSE)) == []

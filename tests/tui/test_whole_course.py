@@ -1,0 +1,38 @@
+import pytest
+
+from tests.tui.driver import running
+from tutor.course.catalog import Course
+
+pytestmark = pytest.mark.anyio
+
+
+@pytest.mark.parametrize("lesson", Course().lesson_ids)
+async def test_every_step_can_be_finished_through_the_screens(open_study, lesson):
+    study = open_study()
+    steps = study.course.lesson(lesson).steps
+    async with running(study, lesson) as app:
+        for step in steps:
+            assert app.app.lesson.step.id == step.id
+            match step.kind:
+                case "example":
+                    await app.press("ctrl+r")
+                    assert ("stopped with an error" if step.fails else "It ran") in app.text, step.id
+                case "exercise":
+                    assert app.editor.size.height >= 10
+                    await app.write(step.task.solution)
+                    await app.press("ctrl+r")
+                    assert "Passed" in app.text, step.id
+                case "question" if step.typed:
+                    await app.paste(step.right.text.strip("`"))
+                    await app.press("enter")
+                case "question":
+                    await app.press(str(step.options.index(step.right) + 1))
+                case "playground":
+                    await app.press("right" if app.app.lesson.view.dials[0].position == 0 else "left")
+                    assert app.app.lesson.view.result.outcome.plots, step.id
+                case "reflection":
+                    await app.paste("What I think.")
+                    await app.press("ctrl+r")
+                    assert "A model answer" in app.text, step.id
+            await app.press("ctrl+n")
+    assert [step.id for step in steps if not study.is_done(step)] == []
