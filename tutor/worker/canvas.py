@@ -18,7 +18,7 @@ def make_ready() -> None:
         _ready.append(_new_figure())
 
 
-def paint(draw: Callable[..., None], *arguments: Any, **keywords: Any) -> Figure | None:
+def paint(draw: Callable[..., None], /, *arguments: Any, **keywords: Any) -> Figure | None:
     """`draw` gets the whole figure if its first parameter is called `figure`, and otherwise one pair of axes."""
     from matplotlib.figure import Figure
 
