@@ -140,3 +140,23 @@ def test_reverse_video_never_spills_onto_empty_cells(gallery):
     reversed_text = "".join(one.text for one in segments if one.style and one.style.reverse)
     assert reversed_text
     assert " " not in reversed_text
+
+
+def test_a_cut_shows_across_a_dendrogram(gallery, lines):
+    leaves = [line for line in lines(gallery("dendrogram-101"), 80, 21, ascii=True) if "animal" in line]
+    assert sum("!" in line for line in leaves) > 90
+
+
+def test_a_class_keeps_its_glyph_when_another_is_missing(ax, lines):
+    ax.scatter([0, 1], [0, 1], c=[0, 2])
+    assert lines(ax)[0].split() == ["●", "0", "■", "2"]
+
+
+def test_narrow_level_bars_still_take_one_row_each(ax, lines):
+    ax.barh(list("abcdefg"), range(1, 8), height=0.3)
+    assert len(lines(ax, 44, 11)) <= 11
+
+
+def test_centers_are_in_reverse_video(gallery):
+    segments = [one for row in draw(gallery("mesh-with-centers"), 80, 21, Look()) for one in row]
+    assert [one.text for one in segments if one.style and one.style.reverse] == ["X"] * 4

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from tutor.plots.draw import palette
-from tutor.plots.draw.pens import FEW_RINGS, LARGE, Pens
+from tutor.plots.draw.pens import FEW_RINGS, Pens
 from tutor.plots.draw.plotter import Trace
 from tutor.plots.draw.rulers import Ruler
 from tutor.plots.draw.strokes import right_of_way
@@ -104,7 +104,7 @@ def _looks(
         yield own[~few & (share < 0.35)], pens.choose("•", ":") if alone else glyph, dim
         yield own[~few & (share >= 0.35)], glyph, color
     else:
-        yield own, glyph, color | palette.BOLD * (mark.size >= LARGE or glyph.isascii() or glyph == "×")
+        yield own, glyph, pens.stamp(mark.style)
 
 
 def _trace(cells: Array, x: Ruler, glyph: str, color: int) -> Trace:

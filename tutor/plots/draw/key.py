@@ -43,7 +43,9 @@ def entry_items(entries: Iterable[Entry], pens: Pens, *, bracketed: bool = True)
 def _swatch(styles: tuple[Style, ...], pens: Pens, bracketed: bool) -> Row:
     look = pens.look
     markers = [
-        Span(f"({pens.glyphs[style]})" if style.marker == "ring" and bracketed else pens.glyphs[style], pens.ink(style))
+        Span(
+            f"({pens.glyphs[style]})" if style.marker == "ring" and bracketed else pens.glyphs[style], pens.stamp(style)
+        )
         for style in styles
         if style.marker
     ]

@@ -205,7 +205,9 @@ def _named_rows(panel: Panel, rows: int) -> Ruler:
     """The same number of rows for every name, and at least one for every bar."""
     step = spacing(panel.y)
     bar = _bar_width(panel, horizontal=True)
-    group = min(math.ceil(step / bar - 1e-6), 12) if bar < 0.5 * step else 1
+    middles = [mark.boxes[:, :2].mean(axis=1) for mark in panel.marks if isinstance(mark, Bars) and mark.horizontal]
+    apart = np.diff(np.sort(np.concatenate([[], *middles])))
+    group = min(math.ceil(step / apart[apart > 1e-6].min(initial=step) - 1e-6), 12)
     each = max(group, math.floor((rows + 0.5) * step))
     scale = each / step
     thickness = max(1, min(math.floor(bar * scale + 1e-6), each - 1)) if group == 1 and bar < step else 1

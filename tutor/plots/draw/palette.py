@@ -48,17 +48,17 @@ def lightness(color: int) -> float:
 
 @lru_cache(maxsize=4096)
 def legible(color: int, ground: int, contrast: float = 0.3) -> int:
-    """The color, made lighter or darker until it stands out from the ground. Keeps the bold flag."""
-    bold, light_ground = color & BOLD, lightness(ground) > 0.52
+    """The color, made lighter or darker until it stands out from the ground. Keeps its flags."""
+    flags, light_ground = color & (BOLD | REVERSE), lightness(ground) > 0.52
     far = 0x000000 if light_ground else 0xFFFFFF
     if color & NONE:
-        return bold | far
+        return flags | far
     gap = lightness(color) - lightness(ground)
     if abs(gap) >= contrast:
         return color
     wanted = lightness(ground) + (-contrast if light_ground else contrast)
     amount = min(1.0, (wanted - lightness(color)) / (lightness(far) - lightness(color)))
-    return bold | int(mix(color & 0xFFFFFF, far, amount))
+    return flags | int(mix(color & 0xFFFFFF, far, amount))
 
 
 @lru_cache(maxsize=1024)

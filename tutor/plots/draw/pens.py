@@ -9,7 +9,7 @@ from string import ascii_uppercase
 import numpy as np
 
 from tutor.plots.draw import palette
-from tutor.plots.scene import Area, Bars, Field, Line, Panel, Points, Scene, Style, Text
+from tutor.plots.scene import CYCLE, Area, Bars, Field, Line, Panel, Points, Scene, Style, Text
 from tutor.text import Look
 
 # Each pair is (Unicode, ASCII).
@@ -23,7 +23,7 @@ _WASHES = ("░╱╲:~", ":/\\~,")
 _REGIONS = ("·╱-╲:~',`=", "./-\\:~',`=")
 _ASCII_RULES = str.maketrans("─│╭╮╰╯┌┐└┘┬┴├┤┼", "-|" + "+" * 13)
 _SAME_EVERYWHERE = ("|", "_", "ring")
-LARGE = 80  # the size from which points are marks of their own, such as centers, and not one more class
+_LARGE = 80
 FEW_RINGS = 15
 
 
@@ -33,10 +33,17 @@ class Pens:
     glyphs: dict[Style, str]  # of markers and fills
     tags: dict[Style, str]  # letters for lines that would otherwise look alike
     bars: frozenset[Style]
+    landmarks: frozenset[Style]  # centers and the like, which must be found at a glance among other points
     uprights: frozenset[Style]  # lines that are all vertical, as residuals and thresholds are
 
     def ink(self, style: Style) -> int:
         return palette.ink(style.color, self.look.dark)
+
+    def stamp(self, style: Style) -> int:
+        """The color of a marker. Thin glyphs are bold, and landmarks are in reverse video."""
+        if style in self.landmarks:
+            return self.ink(style) | palette.BOLD | palette.REVERSE
+        return self.ink(style) | palette.BOLD * (self.glyphs[style].isascii() or self.glyphs[style] == "×")
 
     def paint(self, style: Style) -> int:
         """The color of a filled shape. Only solid ones are at full strength, so that points show on the others."""
@@ -61,8 +68,8 @@ def choose_pens(scene: Scene, look: Look) -> Pens:
     drawn += [region.style for region in sorted(regions, key=lambda region: region.value)]
     styles = list(dict.fromkeys([*drawn, *(style for entry in entries for style in entry.styles)]))
     bars = frozenset(mark.style for mark in marks if isinstance(mark, Bars) or (isinstance(mark, Area) and mark.share))
-    large = {mark.style for mark in marks if isinstance(mark, Points) and mark.size >= LARGE and mark.total <= 12}
-    glyphs = _marker_glyphs([style for style in styles if style.marker], large, look)
+    landmarks = _landmarks([mark for mark in marks if isinstance(mark, Points) and mark.style.marker != "ring"])
+    glyphs = _marker_glyphs([style for style in styles if style.marker], landmarks, look)
     for textures, members in (
         (_SOLIDS, [style for style in styles if style.fill == "solid" or style in bars]),
         (_WASHES, [style for style in styles if style.fill == "wash" and style not in bars]),
@@ -73,20 +80,34 @@ def choose_pens(scene: Scene, look: Look) -> Pens:
     slanted = {line.style for line in lines if (np.abs(np.diff(line.xy[:, 0])) > 1e-9).any()}
     uprights = frozenset(line.style for line in lines) - slanted
     alike = dict.fromkeys(style for panel in scene.panels for style in _alike(panel, scene, uprights))
-    return Pens(look, glyphs, dict(zip(alike, cycle(ascii_uppercase))), bars, uprights)
+    return Pens(look, glyphs, dict(zip(alike, cycle(ascii_uppercase))), bars, landmarks, uprights)
 
 
-def _marker_glyphs(styles: list[Style], large: set[Style], look: Look) -> dict[Style, str]:
+def _landmarks(series: list[Points]) -> frozenset[Style]:
+    def is_landmark(one: Points) -> bool:
+        crossed = one.style.marker in ("X", "*") or (one.style.marker == "x" and one.total == 1)
+        return one.total <= 12 and (crossed or one.size >= _LARGE)
+
+    ordinary = {one.style for one in series if not is_landmark(one)}
+    return frozenset(one.style for one in series if ordinary) - ordinary
+
+
+def _marker_glyphs(styles: list[Style], landmarks: frozenset[Style], look: Look) -> dict[Style, str]:
     """The marker that was asked for, unless another color has it already."""
+
+    def slot(style: Style) -> int:
+        return CYCLE.index(style.color) if style.color in CYCLE[:7] else 0
+
     glyphs: dict[Style, str] = {}
-    for style in sorted(styles, key=lambda style: style.marker in ("o", "class") and style not in large):
+    series = _SERIES[look.ascii]
+    for style in sorted(styles, key=lambda style: (style.marker in ("o", "class"), slot(style))):
         asked = _MARKERS.get(style.marker, "  ")[look.ascii].strip()
-        if style in large and style.marker == "o" and len(large) < len(styles):
-            asked = "◉@"[look.ascii]
-        shared = style.marker in _SAME_EVERYWHERE or (style in large and len(large) < len(styles))
-        if not asked or (asked in glyphs.values() and not shared):
+        if style in landmarks:
+            asked = "◉@"[look.ascii] if style.marker in ("o", "class") or not asked else asked
+        elif not asked or (asked in glyphs.values() and style.marker not in _SAME_EVERYWHERE):
+            # Where it can, a glyph goes with a color, so that a class keeps it from one plot to the next.
             used = Counter(glyph.replace("•", "●") for glyph in glyphs.values())
-            asked = min(_SERIES[look.ascii], key=used.__getitem__)
+            asked = min(series[slot(style)] + series, key=used.__getitem__)
         glyphs[style] = asked
     return glyphs
 

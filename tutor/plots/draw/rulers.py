@@ -52,6 +52,8 @@ def spacing(axis: Axis) -> float:
 def upright_ticks(axis: Axis, ruler: Ruler) -> dict[int, str]:
     """Labels by row, counted from the bottom."""
     gap = 0.0 if axis.kind == "names" else 1.0 if ruler.size < 6 else 1.6 if ruler.size < 9 else 1.95
+    if abs(spacing(axis) * ruler.scale - 1) < 1e-6:  # a tick on every row, as in a matrix
+        gap = 0.0
     for ticks in _thinnings(axis):
         rows = {ruler.cell(tick.at): tick.text for tick in ticks}
         if len(rows) == len(ticks) and all((b.at - a.at) * ruler.scale >= gap for a, b in pairwise(ticks)):

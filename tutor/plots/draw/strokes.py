@@ -23,6 +23,9 @@ _HEADS = ("→↗↑↖←↙↓↘", ">/^\\</v\\")
 
 def line_traces(panel: Panel, x: Ruler, y: Ruler, pens: Pens) -> Iterator[Trace]:
     lines = [mark for mark in panel.marks if isinstance(mark, Line)]
+    # A cut through a dendrogram shows over its straight runs, and under its joints.
+    branches = list(_branches([line for line in lines if line.role == "branch"], x, y, pens))
+    yield from (trace for trace in branches if trace.glyph in "─│-|")
     textured = not pens.look.color and any(isinstance(mark, Field) for mark in panel.marks)
     others = sorted((line for line in lines if line.role != "branch"), key=lambda line: not line.faint)
     for (style, faint), group in groupby(others, lambda line: (line.style, line.faint)):
@@ -32,7 +35,7 @@ def line_traces(panel: Panel, x: Ruler, y: Ruler, pens: Pens) -> Iterator[Trace]
         # In ASCII, a line must be heavier than the texture under it, and a faint one lighter than the rest.
         weight = ("#" if style.dash == "solid" and not faint else "*") if textured else "." * faint
         yield from _stroke(joined(line.xy for line in group), style.dash, color, x, y, pens, weight)
-    yield from _branches([line for line in lines if line.role == "branch"], x, y, pens)
+    yield from (trace for trace in branches if trace.glyph not in "─│-|")
     for mark in panel.marks:
         if isinstance(mark, Arrows):
             yield from _stroke(_shafts(mark, x, y), "solid", pens.ink(mark.style), x, y, pens)
@@ -70,7 +73,7 @@ def _stroke(xy: Array, dash: str, color: int, x: Ruler, y: Ruler, pens: Pens, we
     if pens.look.ascii:
         yield from _typed(starts, stops, dash, color, weight)
         return
-    if dash == "solid" and len(starts) <= _MOST_SEGMENTS:
+    if dash == "solid" and len(starts) <= _MOST_SEGMENTS and np.abs(stops - starts)[:, 1].sum() < 6 * y.size:
         # A segment that begins where the last one ended needs only its own end.
         fresh = np.append(True, np.abs(starts[1:] - stops[:-1]).max(axis=1) > 1e-6)
         keep = np.column_stack([fresh, np.ones(len(fresh), bool)]).ravel()
