@@ -160,3 +160,13 @@ def test_narrow_level_bars_still_take_one_row_each(ax, lines):
 def test_centers_are_in_reverse_video(gallery):
     segments = [one for row in draw(gallery("mesh-with-centers"), 80, 21, Look()) for one in row]
     assert [one.text for one in segments if one.style and one.style.reverse] == ["X"] * 4
+
+
+@pytest.mark.parametrize("ascii", [False, True])
+def test_two_kinds_of_center_differ_without_color(ax, lines, ascii):
+    ax.scatter(range(20), range(20))
+    ax.scatter([3], [9], marker="X", label="before")
+    ax.scatter([9], [3], marker="X", label="after")
+    ax.legend()
+    before, _, after, _ = lines(ax, ascii=ascii)[0].split()
+    assert before != after

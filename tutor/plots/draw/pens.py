@@ -18,6 +18,7 @@ _MARKERS = {
     "o": "●o", ".": "•o", ",": "·.", "s": "■s", "^": "▲^", "v": "▼v", "<": "◀<", ">": "▶>", "D": "◆d", "d": "◆d",
     "*": "★*", "x": "×x", "X": "XX", "+": "++", "P": "✚P", "|": "│|", "_": "─-", "ring": "○O",
 }  # fmt: skip
+_LANDMARKS = ("◉X★✚", "@#&%")
 _SOLIDS = ("█▒░▞▤▥▧▨▦▚", "#=:/+\\$&o8")
 _WASHES = ("░╱╲:~", ":/\\~,")
 _REGIONS = ("·╱-╲:~',`=", "./-\\:~',`=")
@@ -69,7 +70,8 @@ def choose_pens(scene: Scene, look: Look) -> Pens:
     styles = list(dict.fromkeys([*drawn, *(style for entry in entries for style in entry.styles)]))
     bars = frozenset(mark.style for mark in marks if isinstance(mark, Bars) or (isinstance(mark, Area) and mark.share))
     landmarks = _landmarks([mark for mark in marks if isinstance(mark, Points) and mark.style.marker != "ring"])
-    glyphs = _marker_glyphs([style for style in styles if style.marker], landmarks, look)
+    listed = {style for entry in entries for style in entry.styles}
+    glyphs = _marker_glyphs([style for style in styles if style.marker], landmarks, listed, look)
     for textures, members in (
         (_SOLIDS, [style for style in styles if style.fill == "solid" or style in bars]),
         (_WASHES, [style for style in styles if style.fill == "wash" and style not in bars]),
@@ -92,7 +94,9 @@ def _landmarks(series: list[Points]) -> frozenset[Style]:
     return frozenset(one.style for one in series if ordinary) - ordinary
 
 
-def _marker_glyphs(styles: list[Style], landmarks: frozenset[Style], look: Look) -> dict[Style, str]:
+def _marker_glyphs(
+    styles: list[Style], landmarks: frozenset[Style], listed: set[Style], look: Look
+) -> dict[Style, str]:
     """The marker that was asked for, unless another color has it already."""
 
     def slot(style: Style) -> int:
@@ -103,7 +107,10 @@ def _marker_glyphs(styles: list[Style], landmarks: frozenset[Style], look: Look)
     for style in sorted(styles, key=lambda style: (style.marker in ("o", "class"), slot(style))):
         asked = _MARKERS.get(style.marker, "  ")[look.ascii].strip()
         if style in landmarks:
-            asked = "◉@"[look.ascii] if style.marker in ("o", "class") or not asked else asked
+            if style.marker in ("o", "class") or not asked or (asked.lower() == "x" and look.ascii):
+                asked = _LANDMARKS[look.ascii][0]  # an X would be lost among x's
+            if style in listed:  # centers in their clusters' colors may share a glyph; entries of a legend may not
+                asked = min(asked + _LANDMARKS[look.ascii], key=list(glyphs.values()).count)
         elif not asked or (asked in glyphs.values() and style.marker not in _SAME_EVERYWHERE):
             # Where it can, a glyph goes with a color, so that a class keeps it from one plot to the next.
             used = Counter(glyph.replace("•", "●") for glyph in glyphs.values())
