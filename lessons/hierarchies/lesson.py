@@ -1,0 +1,136 @@
+import numpy as np
+import pandas as pd
+from scipy.cluster.hierarchy import dendrogram, fcluster, linkage
+from scipy.spatial.distance import cdist
+from sklearn.metrics import adjusted_rand_score
+
+from tutor.grading import SCIKIT_LEARN, Ban, Choice, Exercise, Knob, any_order, playground, table
+from tutor.kit import CLUSTER_SHAPES, cluster_shape, scatter_groups
+from tutor.text import count
+
+NAMES = ["lemon", "honey", "coffee", "song", "whistle", "music", "fear", "anger", "rainbow", "moon", "pillow"]
+WORDS = table("words").set_index("word").loc[NAMES].drop(columns="concreteness")
+POINTS = np.array([[1.0, 1], [2, 1.3], [1.4, 3], [6, 5], [7.3, 5.4], [8.5, 3.6], [7, 0.5], [8.5, 0.8]])
+
+
+@playground(merges=Knob(0, 7))
+def one_merge_at_a_time(ax, merges):
+    members = [[row] for row in range(len(POINTS))]
+    title = "8 clusters of one row each"
+    for made, (a, b, height, _) in enumerate(linkage(POINTS, "average")[:merges], 1):
+        pair = members[int(a)], members[int(b)]
+        members.append(sorted(pair[0] + pair[1]))
+        ends = np.unravel_index(cdist(POINTS[pair[0]], POINTS[pair[1]]).argmin(), (len(pair[0]), len(pair[1])))
+        ax.plot(*POINTS[[pair[0][ends[0]], pair[1][ends[1]]]].T, color="C1" if made == merges else "gray")
+        first, second = ("".join("ABCDEFGH"[row] for row in side) for side in pair)
+        title = f"{first} joins {second} at a mean distance of {height:.1f}"
+    ax.scatter(*POINTS.T)
+    for letter, (x, y) in zip("ABCDEFGH", POINTS, strict=True):
+        ax.text(x, y + 0.4, letter, ha="center")
+    ax.set(title=title, xlim=(0, 10), ylim=(0, 6.5))
+
+
+gap = Exercise("gap")
+gap.slip(
+    "distances.mean()",
+    "cdist([A.mean(axis=0)], [B.mean(axis=0)])[0, 0]",
+    "That is the distance between the two centers. Average linkage is the mean of the distances of all pairs.",
+)
+gap.slip("distances.mean()", "distances.sum()", 'For `"average"` you add the distances up. Take their mean.')
+gap.equivalent("cdist(A, B) -> cdist(B, A)", "The same distances, transposed.")
+
+
+@gap.mistake('Two rules are swapped: `"single"` is the smallest distance, and `"complete"` is the largest.')
+def swapped(A, B, method):
+    return {"single": np.max, "complete": np.min, "average": np.mean}[method](cdist(A, B))
+
+
+@gap.cases
+def pairs_of_clusters(rng):
+    tiny = np.array([[0.0, 0], [0, 3]]), np.array([[4.0, 0], [4, 3]])
+    drawn = rng.normal(0, 1, (5, 3)), rng.normal(2, 2, (7, 3))
+    for A, B in ((POINTS[:3], POINTS[3:6]), tiny, drawn):
+        for method in ("complete", "single", "average"):
+            yield A, B, method
+
+
+@gap.picture
+def among_all_pairs(ax, A, B, method, result):
+    distances = np.sort(cdist(A, B).ravel())
+    ax.scatter(np.arange(1, len(distances) + 1), distances, label="pairs")
+    ax.axhline(result, color="C1", label=f"your {method} gap")
+    ax.set(xlabel="pairs of rows, nearest first", ylabel="distance")
+    ax.legend()
+
+
+by_hand = Exercise("by-hand", without=(*SCIKIT_LEARN, Ban("`scipy.cluster`", "scipy.cluster")))
+by_hand.slip("> 1", "> 2", "The last merge is missing. Keep going while there is more than one cluster.")
+by_hand.slip(
+    "append(a + b)",
+    "append(a)",
+    "After a merge, only the first cluster's rows are kept. Append both together: `a + b`.",
+)
+by_hand.slip(".max()", ".min()", "These are the heights of single linkage. Complete linkage uses the largest distance.")
+
+
+@by_hand.cases
+def small_tables(rng):
+    yield POINTS
+    yield np.array([[0.0], [1], [4], [10], [12]])
+    for rows, columns in ((12, 3), (7, 4)):
+        yield rng.normal(3, 2, (rows, columns))
+
+
+@by_hand.picture
+def beside_scipy(ax, X, result):
+    ax.bar(np.arange(1, len(result) + 1), result, label="yours")
+    ax.scatter(np.arange(1, len(X)), linkage(X, "complete")[:, 2], color="C1", label="SciPy")
+    ax.set(xlabel="merge", ylabel="height")
+    ax.legend()
+
+
+@playground(height=Knob(0.25, 7.25, step=0.5, start=1.25))
+def slide_the_cut(ax, height):
+    merges = linkage(WORDS, "average")
+    dendrogram(merges, labels=NAMES, orientation="right", color_threshold=height, above_threshold_color="gray", ax=ax)
+    ax.axvline(height, color="C0")
+    ax.set(title=count(int(fcluster(merges, height, "distance").max()), "cluster"), xlabel="height", xlim=(0, 7.5))
+
+
+companions = Exercise("companions", same=any_order)
+companions.slip(', method="average"', "", 'This is single linkage, SciPy\'s default. Ask for `method="average"`.')
+companions.slip('"average"', '"ward"', 'This is Ward linkage, scikit-learn\'s default. Ask for `"average"`.')
+companions.slip('"maxclust"', '"distance"', 'You cut at a height of `k`. For `k` clusters, use `criterion="maxclust"`.')
+companions.slip("labels == own", "(labels == own) & (table.index != name)", "The list should include `name` itself.")
+
+
+@companions.cases
+def named_rows(rng):
+    yield WORDS, "lemon", 4
+    line = pd.DataFrame({"x": [0.0, 1, 4, 8, 14, 23, 35]}, index=list("abcdefg"))
+    yield line, "a", 2
+    yield line, "a", 3
+    for rows, k in ((30, 3), (40, 5), (25, 2), (35, 4), (40, 7)):
+        names = [f"item {number}" for number in rng.permutation(rows)]
+        yield pd.DataFrame(rng.uniform(0, [5, 9, 20], (rows, 3)), index=names), str(rng.choice(names)), k
+
+
+@companions.picture
+def marked_leaves(ax, rows, name, k, result):
+    if len(rows) <= len(WORDS):
+        labels = [f"* {other}" if other in set(result) else other for other in rows.index]
+        dendrogram(linkage(rows, "average"), labels=labels, orientation="right", color_threshold=0, ax=ax)
+        ax.set(title=f"* your companions of {name}, k = {k}", xlabel="height")
+
+
+@playground(
+    shape=Choice(*CLUSTER_SHAPES, start="moons"),
+    method=Choice("ward", "complete", "average", "single"),
+    strays=Choice(0, 10, 30),
+)
+def four_shapes(ax, shape, method, strays):
+    X, groups = cluster_shape(shape)
+    X = np.vstack([X, np.random.default_rng(0).uniform(-2, 2, (strays, 2))])
+    labels = fcluster(linkage(X, method), len(set(groups)), "maxclust")
+    scatter_groups(ax, X, labels, "cluster")
+    ax.set_title(f"ARI {adjusted_rand_score(groups, labels[: len(groups)]):z.2f}")

@@ -1,0 +1,246 @@
+import numpy as np
+import pandas as pd
+from scipy.cluster.hierarchy import cophenet, fcluster, linkage, to_tree
+from sklearn.base import is_regressor
+from sklearn.metrics import adjusted_rand_score
+
+from tutor.grading import Choice, Exercise, Knob, playground, require, same_form, same_grouping, setting, table
+from tutor.method import Role, leaks
+
+DATA, NAMES, TARGET, YES, PREDICTORS = map(setting, ("data", "names", "target", "yes", "predictors"))
+
+
+def usable_rows():
+    """The complete rows, or an error that tells an instructor which setting to mend."""
+    whole, where = table(DATA), f"data/{DATA}.csv"
+    if absent := [name for name in (NAMES, TARGET, *PREDICTORS) if name not in whole]:
+        raise ValueError(f"{where} has no column {absent[0]!r}. Correct `names`, `target` or `predictors`.")
+    if words := [name for name in PREDICTORS if not pd.api.types.is_numeric_dtype(whole[name])]:
+        raise ValueError(f"The column {words[0]!r} of {where} is not all numbers. Take it out of `predictors`.")
+    if len(PREDICTORS) < 2 or TARGET in PREDICTORS:
+        raise ValueError("`predictors` needs two or more columns, and the target must not be one of them.")
+    rows = whole.dropna(subset=[*PREDICTORS, TARGET]).astype({TARGET: str, NAMES: str})
+    if not 10 <= (rows[TARGET] == YES).sum() <= len(rows) - 10:
+        found = ", ".join(map(repr, rows[TARGET].unique()[:8]))
+        raise ValueError(f"{where} needs 10 complete rows of {YES!r} and 10 others. `yes` can be: {found}.")
+    return rows
+
+
+ROWS = usable_rows()
+FEATURES = ROWS[PREDICTORS].to_numpy(float)
+STANDARDIZED = (FEATURES - FEATURES.mean(axis=0)) / np.where(np.ptp(FEATURES, axis=0), FEATURES.std(axis=0), 1)
+IS_YES = (ROWS[TARGET] == YES).to_numpy().astype(int)
+# A check stays quick on a large table by taking rows from all along it.
+SAMPLE = np.linspace(0, len(ROWS) - 1, min(len(ROWS), 500)).astype(int)
+
+prepare = Exercise("prepare", parts=("X", "y"))
+SUBSET = "subset=[*PREDICTORS, TARGET]"
+prepare.slip(f".dropna({SUBSET})", "", "Rows with empty cells are still there. Drop them before you take `X` and `y`.")
+prepare.slip(SUBSET, "", "You also drop rows whose only gap is in an unused column. Give `dropna` a `subset`.")
+prepare.slip(SUBSET, "subset=PREDICTORS", f"A row with no `{TARGET}` counts as a no. Drop those rows too.")
+prepare.slip("== YES", "!= YES", f"`y` is the wrong way round. It should be True where `{TARGET}` is `{YES}`.")
+
+
+@prepare.cases
+def tables(rng):
+    yield ROWS
+    for rows in (6, 20):
+        picked = [rng.choice(np.flatnonzero(answer == IS_YES), rows // 2, replace=False) for answer in (0, 1)]
+        part = ROWS.iloc[rng.permutation(np.concatenate(picked))].astype(dict.fromkeys(PREDICTORS, float))
+        for row, column in enumerate((rng.choice(PREDICTORS), TARGET, NAMES)):
+            part.loc[part.index[row], column] = np.nan
+        yield part[part.columns[::-1]]
+
+
+@prepare.picture
+def yes_and_no(ax, rows, result):
+    X, y = result
+    ax.barh(["no", "yes"], [np.sum(y == 0), np.sum(y == 1)])
+    ax.set(title=f"your y; your X is {X.shape[0]} by {X.shape[1]}", xlabel="rows")
+
+
+classify = Exercise("classify", same=same_form)
+TWO_KINDS = "Two different kinds of classifier need to be fitted and tested, such as a tree and logistic regression."
+HELD_OUT = (
+    "A classifier is scored only on rows that it was fitted on. Fit on the training rows; score on the test rows."
+)
+FIFTH = "The test should hold 20% of the rows, and the fit the other 80%. Set `test_size=0.2`; the default is 25%."
+SHUFFLED = "The test rows are one block of the table, which may be sorted by class. Pick them at random."
+SAME_TEST = (
+    "The two classifiers face different test rows, so the comparison is unfair. Split once, and use it for both."
+)
+SCORES = "Return each classifier's accuracy on the held-out rows, from 0 to 1, as `score(X_test, y_test)` gives it."
+classify.slip("DecisionTreeClassifier()", "LogisticRegression(max_iter=1000)", TWO_KINDS)
+classify.slip(".fit(X_train, y_train)", ".fit(X, y)", HELD_OUT)
+classify.slip("score(X_test, y_test)", "score(X_train, y_train)", HELD_OUT)
+classify.slip(", test_size=0.2", "", FIFTH)
+classify.slip("test_size=0.2", "test_size=0.2, shuffle=False", SHUFFLED)
+classify.slip("tree.score(", "100 * tree.score(", SCORES)
+classify.equivalent("max_iter", "Any sound model is a right answer.")
+
+
+@classify.cases
+def labeled_rows(rng):
+    yield FEATURES[SAMPLE], IS_YES[SAMPLE]
+    # Yes/no features suit every classifier. The rows all differ, so each can be followed to a fit or a test.
+    for rows, clue in ((80, 0), (120, 2)):
+        X = (rng.choice(2**12, rows, replace=False)[:, None] >> np.arange(12) & 1).astype(float)
+        ranked = X[np.argsort(clue * X[:, :3].sum(axis=1) + rng.normal(size=rows))]
+        yield ranked, (np.arange(rows) >= rows // 2).astype(int)
+
+
+def outermost(call):
+    """The call that the learner made: that of the pipeline or the search, if the model is inside one."""
+    return [call, *call.enclosing][-1]
+
+
+def could_score(test, rows, X, y, accuracy):
+    outer = outermost(test)
+    if outer.score is not None:
+        return np.isclose(accuracy, outer.score, atol=0.0051)
+    if rows is None or outer.estimator is None:
+        return abs(accuracy - round(accuracy * test.rows) / test.rows) <= 0.0051 and 0 <= accuracy <= 1
+    given = X[rows]
+    for transform, _ in reversed(list(outer.history())):
+        given = transform.estimator.transform(given)
+    return np.isclose(accuracy, np.mean(outer.estimator.predict(given) == y[rows]), atol=0.0051)
+
+
+@classify.judge
+def a_fair_comparison(call, X, y):
+    tests = [test for test in call.record.tests if test.fit and not test.in_fold and not test.name.startswith("Dummy")]
+    for test in tests:
+        require(
+            test.estimator is None or not is_regressor(test.estimator),
+            f"`{test.name}` predicts numbers, and its score is R², not accuracy. Choose a classifier.",
+        )
+    require(len({test.name for test in tests}) >= 2, TWO_KINDS)
+    traceable = len(np.unique(X, axis=0)) == len(X)
+
+    def rows_of(step):
+        rows = step.rows_of(X)
+        return rows if traceable and rows.min() >= 0 else None
+
+    def is_held_out(test):
+        tested, fitted = rows_of(test), rows_of(test.fit)
+        if tested is None or fitted is None:
+            return test.rows != test.fit.rows and test.rows + test.fit.rows <= len(X)
+        return not np.isin(tested, fitted).any()
+
+    tests = list(filter(is_held_out, tests))
+    require(len({test.name for test in tests}) >= 2, HELD_OUT)
+    tests = [test for test in tests if abs(test.rows - len(X) / 5) <= 1 and test.rows + test.fit.rows == len(X)]
+    require(len({test.name for test in tests}) >= 2, FIFTH)
+    require(not (leaked := leaks(call.record)), " ".join(leaked[:1]))
+    traced = [frozenset(rows) for rows in map(rows_of, tests) if rows is not None]
+    require(len(set(traced)) <= 1, SAME_TEST)
+    require(all(max(rows) - min(rows) >= len(rows) for rows in traced), SHUFFLED)
+    first, second = (
+        {test.name for test in tests if could_score(test, rows_of(test), X, y, accuracy)} for accuracy in call.result
+    )
+    require(first and second and len(first | second) >= 2, SCORES)
+
+
+@classify.picture
+def against_the_baseline(ax, X, y, result):
+    scores = {"more common answer": max(y.mean(), 1 - y.mean()), "your second": result[1], "your first": result[0]}
+    ax.barh([f"{name} {score:.2f}" for name, score in scores.items()], scores.values(), color=["gray", "C1", "C0"])
+    ax.set(xlabel="accuracy", xlim=(0, max(1, *result)))
+
+
+cluster = Exercise("cluster", same=same_form)
+TWO_METHODS = "Both sets of labels come from the same method. Use two: k-means, spectral or hierarchical clustering."
+K_CLUSTERS = "One of your methods does not make `k` clusters. Pass `k` to both, as `n_clusters=k` in scikit-learn."
+cluster.slip("AgglomerativeClustering(n_clusters=k)", "KMeans(n_clusters=k)", TWO_METHODS)
+cluster.slip("AgglomerativeClustering(n_clusters=k)", "AgglomerativeClustering()", K_CLUSTERS)
+cluster.equivalent("n_init=10", "Any number of starts finds groups that are this far apart.")
+SHAPELESS = 90
+
+
+@cluster.cases
+def unlabeled_rows(rng):
+    yield FEATURES[SAMPLE], min(4, len(np.unique(FEATURES[SAMPLE], axis=0)))
+    for k in (3, 5):
+        yield rng.permutation(np.repeat(3 * np.eye(k), 15, axis=0) + rng.normal(1, 0.05, (15 * k, k))), k
+    # With no groups to find, two different methods do not agree.
+    yield rng.uniform(0, 1, (SHAPELESS, 8)), 6
+
+
+@cluster.judge
+def two_sound_methods(call, X, k):
+    is_real = np.array_equal(X, FEATURES[SAMPLE])
+    for labels in call.result:
+        require(len(labels) == len(X), "Return two arrays, each with one label for every row of `X`.")
+        # Repeated rows in a real table can tie, and leave a cut with fewer clusters than were asked for.
+        require(len(set(labels)) == k or (is_real and len(set(labels)) < k), K_CLUSTERS)
+    fits = [fit for fit in call.record.fits if fit.role is Role.CLUSTERER]
+    families = {"KMeans" if fit.name.endswith("KMeans") else fit.name for fit in fits}
+    made = [getattr(fit.estimator, "labels_", None) for fit in fits]
+    if not is_real and len(X) == SHAPELESS:
+        all_recorded = all(any(same_grouping(labels, own) for own in made) for labels in call.result)
+        require(not same_grouping(*call.result) and not (all_recorded and len(families) == 1), TWO_METHODS)
+    elif not is_real:
+        require(
+            all(adjusted_rand_score(X.argmax(axis=1), labels) > 0.9 for labels in call.result),
+            "These rows form clear groups, and one of your methods misses them. Give it every row and column of `X`, "
+            "and keep its labels in the order of the rows.",
+        )
+
+
+@cluster.picture
+def agreement(ax, X, k, result):
+    shared = pd.crosstab(*result)
+    if shared.size <= 64:
+        ax.imshow(shared, cmap="Blues", aspect="auto")
+        for (row, column), rows in np.ndenumerate(shared):
+            ax.text(column, row, str(rows), ha="center", va="center")
+        ax.set_xticks(range(shared.shape[1]), shared.columns)
+        ax.set_yticks(range(shared.shape[0]), shared.index)
+        title = f"rows that your clusters share: ARI {adjusted_rand_score(*result):z.2f}"
+        ax.set(title=title, xlabel="second method", ylabel="first method")
+
+
+@playground(features=Choice("raw", "standardized"), k=Knob(2, 7, start=4))
+def types_in_clusters(ax, features, k):
+    labels = fcluster(linkage(FEATURES if features == "raw" else STANDARDIZED, "ward"), k, "maxclust")
+    counts = pd.crosstab(labels, ROWS[TARGET].to_numpy())
+    for (kind, rows), (_, ends) in zip(counts.items(), counts.cumsum(axis=1).items(), strict=True):
+        ax.barh(counts.index.astype(str), rows, left=ends - rows, label=kind)
+    ax.set(title=f"ARI {adjusted_rand_score(ROWS[TARGET], labels):.2f}", xlabel="animals", ylabel="cluster")
+    ax.legend()
+
+
+dendrogram = Exercise("dendrogram")
+UNNAMED = "The dendrogram's leaves do not show all the names. Pass `labels=names` to `dendrogram`."
+MISPLACED = "The names are on the wrong leaves. Draw the merges that you return, with `names` in the order of the rows."
+dendrogram.slip(', method="ward"', "", 'This is single linkage, SciPy\'s default. Ask for `method="ward"`.')
+dendrogram.slip("labels=names, ", "", UNNAMED)
+dendrogram.slip("labels=names", "labels=names[1:] + names[:1]", MISPLACED)
+
+
+@dendrogram.cases
+def a_dozen_concepts(rng):
+    unique = np.flatnonzero(~ROWS[NAMES].duplicated() & ROWS[NAMES].notna())
+    by_category = unique[np.argsort(ROWS[TARGET].to_numpy()[unique], kind="stable")]
+    picked = np.unique(by_category[np.linspace(0, len(unique) - 1, 12).astype(int)])
+    yield STANDARDIZED[picked], list(ROWS[NAMES].iloc[picked])
+    yield rng.normal(0, [1, 3, 9], (12, 3)), [str(letter) for letter in rng.permutation(list("ABCDEFGHIJKL"))]
+
+
+@dendrogram.judge
+def draws_named_leaves(call, X, names):
+    drawn = [ax for ax in call.axes if ax.collections or ax.lines]
+    require(drawn, "Nothing is drawn. Call `dendrogram` on the merges, inside your function.")
+    rulers = [ruler for ax in drawn for ruler in (ax.get_xticklabels(), ax.get_yticklabels())]
+    leaves = next((texts for ruler in rulers if sorted(texts := [t.get_text() for t in ruler]) == sorted(names)), None)
+    require(leaves, UNNAMED)
+    require(call.result.shape == (len(X) - 1, 4), "Return the table of merges, as `linkage` gives it.")
+    # Branches may swing either way, but each one's leaves are side by side.
+    for branch in to_tree(call.result, rd=True)[1]:
+        places = [leaves.index(names[row]) for row in branch.pre_order()]
+        require(max(places) - min(places) < len(places), MISPLACED)
+
+
+@dendrogram.view("the height at which each pair of rows joins")
+def heights_of_joins(call, X, names):
+    return cophenet(call.result)

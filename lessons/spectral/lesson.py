@@ -1,0 +1,181 @@
+import warnings
+from functools import cache
+
+import numpy as np
+from scipy.spatial.distance import cdist
+from sklearn.cluster import DBSCAN, KMeans, SpectralClustering
+from sklearn.metrics import adjusted_rand_score
+
+from tutor.grading import SCIKIT_LEARN, SCIPY, Choice, Exercise, playground, require, same_grouping
+from tutor.kit import CLUSTER_SHAPES, cluster_shape, scatter_groups
+
+FRIENDS = np.kron(np.eye(2), 1 - np.eye(3))
+FRIENDS[2, 3] = FRIENDS[3, 2] = 1
+
+
+def linked(X, k):
+    chosen = cdist(X, X).argsort(axis=1).argsort(axis=1) <= k
+    return (chosen | chosen.T) - np.eye(len(X))
+
+
+def rings(rng, *radii, spacing=0.1):
+    """Evenly spaced rows, so that each ring is one piece of the neighbor graph on every draw."""
+    angles = [np.linspace(0, 2 * np.pi, round(2 * np.pi * radius / spacing), endpoint=False) for radius in radii]
+    X = np.vstack([r * np.column_stack([np.cos(a), np.sin(a)]) for r, a in zip(radii, angles, strict=True)])
+    return rng.permutation(X + rng.uniform(-0.15, 0.15, X.shape) * spacing)
+
+
+def draw_links(ax, X, A):
+    starts, ends = np.nonzero(np.triu(A + A.T))
+    gaps = np.full((len(starts), 2), np.nan)
+    ax.plot(*np.stack([X[starts], X[ends], gaps], axis=1).reshape(-1, 2).T, color="gray", label="links")
+
+
+neighbor_graph = Exercise("neighbor-graph")
+neighbor_graph.slip(
+    "A[nearest, i] = 1", "", "Your links go one way only. Set `A[nearest, i]` as well as `A[i, nearest]`."
+)
+neighbor_graph.slip(
+    "1 : k + 1", "1 : k", "Each row gets one neighbor too few. A slice stops before its end: `1 : k + 1`."
+)
+neighbor_graph.slip(
+    "1 : k + 1", ": k", "Each row counts as its own nearest neighbor. Start the slice at 1, to skip it."
+)
+neighbor_graph.slip("1 : k + 1", ": k + 1", "Each row is linked to itself. Start the slice at 1, to skip it.")
+
+
+@neighbor_graph.cases
+def points(rng):
+    yield rings(rng, 0.4, 1, spacing=0.15), 4
+    yield np.array([[0.0, 0], [1, 0], [3, 0], [7, 0]]), 1
+    for rows, columns, k in ((12, 2, 2), (30, 4, 5)):
+        yield rng.normal(3, 2, (rows, columns)), k
+
+
+@neighbor_graph.picture
+def their_links(ax, X, k, result):
+    draw_links(ax, X[:, :2], result)
+    ax.scatter(X[:, 0], X[:, 1], label="rows")
+    ax.set(title=f"your graph, k = {k}", xlabel="feature 0", ylabel="feature 1")
+    ax.legend()
+
+
+laplacian = Exercise("laplacian", without=SCIPY)
+laplacian.slip("D - A", "D + A", "Each link should show as -1, so that every row adds up to 0. Subtract `A` from `D`.")
+laplacian.slip(
+    "np.diag(A.sum(axis=1))",
+    "A.sum(axis=1)",
+    "The counts are spread over every row. They belong on the diagonal alone: pass them to `np.diag`.",
+)
+laplacian.slip(
+    "A.sum(axis=1)", "A", "`np.diag(A)` reads the diagonal of `A`, all zeros. Give it each row's link count."
+)
+laplacian.equivalent("axis=1 -> axis=0", "An adjacency matrix is symmetric.")
+
+
+@laplacian.cases
+def graphs(rng):
+    yield FRIENDS
+    yield np.array([[0.0, 1, 0], [1, 0, 1], [0, 1, 0]])
+    for rows, k in ((8, 1), (20, 4)):
+        yield linked(rng.normal(size=(rows, 2)), k)
+
+
+@laplacian.picture
+def as_a_grid(ax, A, result):
+    ax.imshow(result, cmap="coolwarm", vmin=-4, vmax=4)
+    if len(A) <= 8:
+        for (row, column), value in np.ndenumerate(result):
+            ax.text(column, row, f"{value:zg}", ha="center", va="center")
+    ax.set(title="your Laplacian", xlabel="column", ylabel="row")
+
+
+MOONS = cluster_shape("moons", 120, seed=7)[0]
+split = Exercise("split", same=same_grouping, without=SCIKIT_LEARN)
+split.slip("[:, 1]", "[:, 0]", "All rows get one label: the first eigenvector puts them on one spot. Use column 1.")
+split.slip("[:, 1]", "[1]", "You take a row of `vectors`. The eigenvectors are its columns: `vectors[:, 1]`.")
+split.slip("[:, 1]", "[:, 2]", "That is the third eigenvector. Counting starts at 0, so the second is column 1.")
+split.slip("eigh(laplacian(A))", "eigh(A)", "These come from the eigenvectors of `A`. Use those of its Laplacian.")
+split.slip(" > 0", "", "These are the positions themselves. Compare them with 0 to get two labels.")
+split.equivalent("> 0 -> vectors[:, 1] < 0", "The two labels only change places.")
+split.equivalent(">= 0", "No position is exactly 0.")
+
+
+@split.cases
+def one_piece(rng):
+    yield linked(MOONS, 8)
+    yield FRIENDS
+    for sizes in ((5, 9), (14, 6)):
+        A = np.zeros((sum(sizes), sum(sizes)))
+        A[: sizes[0], : sizes[0]] = A[sizes[0] :, sizes[0] :] = 1
+        A[0, -1] = A[-1, 0] = 1
+        order = rng.permutation(len(A))
+        yield (A - np.eye(len(A)))[order][:, order]
+
+
+@split.picture
+def two_sides(ax, A, result):
+    if len(A) == len(MOONS) and len(set(result)) <= 2:
+        draw_links(ax, MOONS, A)
+        scatter_groups(ax, MOONS, np.unique(result, return_inverse=True)[1], "side")
+        ax.set(title="your cut through a graph of two moons", xlabel="feature 0", ylabel="feature 1")
+
+
+follow_shapes = Exercise("rings", same=same_grouping)
+ALL_PAIRS = 'The model links every pair of rows and ignores `n_neighbors`. Add `affinity="nearest_neighbors"`.'
+NEIGHBORS = "The graph does not have the number of neighbors that was asked for. Pass `n_neighbors=neighbors`."
+CLUSTERS = "The model is not asked for `k` clusters. Pass `n_clusters=k`."
+follow_shapes.slip('affinity="nearest_neighbors",', "", ALL_PAIRS)
+follow_shapes.slip("n_neighbors=neighbors,", "", NEIGHBORS)
+follow_shapes.slip("n_clusters=k", "n_clusters=2", CLUSTERS)
+
+
+@follow_shapes.cases
+def nested_rings(rng):
+    yield rings(rng, 0.45, 1, spacing=0.08), 2, 7
+    yield rings(rng, 0.4, 0.9, 1.4, spacing=0.14) + rng.uniform(-5, 5, 2), 3, 5
+
+
+@follow_shapes.judge
+def builds_the_right_graph(call, X, k, neighbors):
+    if same_grouping(call.expected, call.result):
+        return
+    for model in (fit.estimator for fit in call.record.fits if fit.name == "SpectralClustering"):
+        require(model.affinity != "rbf", ALL_PAIRS)
+        require(model.n_clusters == k, CLUSTERS)
+        require(model.n_neighbors == neighbors, NEIGHBORS)
+
+
+@follow_shapes.picture
+def their_rings(ax, X, k, neighbors, result):
+    scatter_groups(ax, X, result, "cluster")
+    ax.set(title="your clusters", xlabel="feature 0", ylabel="feature 1")
+
+
+@cache
+def clustered(shape, method, neighbors=10, noise=0.0):
+    X, groups = cluster_shape(shape)
+    X, k = X + np.random.default_rng(0).normal(0, noise, X.shape), len(set(groups))
+    models = {
+        "k-means": KMeans(k, n_init=10, random_state=0),
+        "DBSCAN": DBSCAN(eps=0.4),
+        "spectral": SpectralClustering(k, affinity="nearest_neighbors", n_neighbors=neighbors, random_state=0),
+    }
+    with warnings.catch_warnings(action="ignore"):  # a graph in pieces is part of what is shown
+        labels = models[method].fit_predict(X)
+    return X, labels, f"ARI {adjusted_rand_score(groups, labels):z.2f}"
+
+
+@playground(shape=Choice(*CLUSTER_SHAPES, start="circles"), neighbors=Choice(3, 5, 7, 10, 15, 20, 30, 50, start=20))
+def how_many_links(ax, shape, neighbors):
+    X, labels, score = clustered(shape, "spectral", neighbors)
+    scatter_groups(ax, X, labels, "cluster")
+    ax.set_title(score)
+
+
+@playground(method=Choice("k-means", "DBSCAN", "spectral"), noise=Choice(0.0, 0.1, 0.2, 0.3))
+def side_by_side(figure, method, noise):
+    for ax, shape in zip(figure.subplots(2, 2).flat, CLUSTER_SHAPES, strict=True):
+        X, labels, score = clustered(shape, method, noise=noise)
+        ax.scatter(*X.T, c=["gray" if label < 0 else f"C{label}" for label in labels])
+        ax.set(title=f"{shape}: {score}", xticks=[], yticks=[])
