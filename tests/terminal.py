@@ -48,9 +48,12 @@ class Terminal:
             return True
         except pexpect.EOF:
             return False
+        self.take(data)
+        return True
+
+    def take(self, data):
         self.received += data
         self.stream.feed(data)
-        return True
 
     def wait_until(self, condition, what):
         deadline = time.monotonic() + PATIENCE

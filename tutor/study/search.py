@@ -39,13 +39,13 @@ def places(study: Study) -> list[Place]:
 
 
 def matching(entries: Sequence[F], query: str) -> list[F]:
-    """First those whose name begins with the query, then those with its words in their name, then in their text."""
+    """First those that begin with the query or have it as their id, then those with its words in their name, then in their text."""
     words, query = query.casefold().split(), query.casefold().strip()
     ranked: tuple[list[F], ...] = ([], [], [])
     for entry in entries:
         name = f"{entry.name} {entry.kind}".casefold()
         if all(word in name for word in words):
-            ranked[not name.startswith(query)].append(entry)
+            ranked[not (name.startswith(query) or entry.kind == query)].append(entry)
         elif query in entry.about.casefold():
             ranked[2].append(entry)
     return [entry for rank in ranked for entry in rank]

@@ -39,6 +39,7 @@ class CodeView(DraftView):
     in_editor = True
     running = False
     _runs = 0
+    _results = 0
     _wide = False
 
     def begin(self) -> None:
@@ -122,7 +123,7 @@ class CodeView(DraftView):
     def _ran(self, outcome: Outcome) -> None:
         if self.is_current:
             step = self.sitting.step
-            self._runs += 1
+            self._runs, self._results = self._runs + 1, self._results + 1
             self.result = Result(outcome, step.after if isinstance(step, Example) else "")
             self.running, self.on_result = False, self._wide or self.has_more_to_show()
             # On a small screen, an example's result is what the learner came for.
@@ -212,7 +213,8 @@ class CodeView(DraftView):
 
     def _bar_rows(self, width: int, height: int) -> list[Row]:
         label, advice = self.status(width)
-        return rule(label, width, advice)
+        # Without the count, a run with the same result as the last would change nothing on screen.
+        return rule(label, width, f"run {self._results}" if self._results > 1 and not self.running else advice)
 
     def arrange(self, body: Region) -> Arrangement:
         screen, self._wide = self.screen, is_wide(body)

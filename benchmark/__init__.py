@@ -1,0 +1,1 @@
+"""The installed tutor beside its peers, in one run. docs/performance.md has the method."""

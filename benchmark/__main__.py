@@ -1,0 +1,32 @@
+"""`python -m benchmark [PART...]`"""
+
+import os
+import sys
+import tempfile
+from pathlib import Path
+
+from benchmark import commands, memory, runs, screens
+
+PARTS = {
+    "check": runs.one_exercise,
+    "worker": runs.fresh_worker,
+    "knob": runs.knob,
+    "course": runs.whole_course,
+    "launch": screens.launch,
+    "actions": screens.actions,
+    "typing": screens.typing,
+    "growth": screens.growth,
+    "commands": commands.quick,
+    "one-off": commands.one_off,
+    "memory": memory.twenty_learners,
+}
+
+if unknown := set(sys.argv[1:]) - set(PARTS):
+    sys.exit(f"There is no part {min(unknown)}. The parts are: {', '.join(PARTS)}.")
+# The peers get one thread too: on two cores that is the faster setting for data this small.
+os.environ |= {"OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1", "LANG": "C.UTF-8", "COLORTERM": "truecolor"}
+print(f"{'':<52}{'median':>9}{'p95':>9}   {'peer':<28}{'median':>9}{'p95':>9}{'ours/peer':>11}")
+for name in sys.argv[1:] or PARTS:
+    with tempfile.TemporaryDirectory() as folder:
+        os.environ["TUTOR_HOME"] = str(Path(folder, "home"))
+        PARTS[name](Path(folder))

@@ -1,0 +1,53 @@
+"""The commands, and plain mode, from a shell."""
+
+import sys
+from contextlib import closing
+from pathlib import Path
+
+from benchmark.screens import fill_journal
+from benchmark.timing import Timed, command_times, row
+from tests.terminal import TUTOR
+from tutor.study.session import Study
+
+_DRAW = "\nimport matplotlib.pyplot as plt\nplt.scatter(x, y); plt.plot(x, y); plt.vlines(x, y, 0); plt.savefig('figure.png')\n"
+_DATA = "\nimport numpy as np\nx, y = np.array([5.0, 2, 1, 4, 5]), np.array([13.0, 7, 5, 11, 12])\n"
+
+
+def quick(folder: Path) -> None:
+    fill_journal(Study(), 10_000)
+    calls = (["--help"], ["list"], ["path", "best-line/fit-line"])
+    peer, *ours = command_times(
+        [[sys.executable, "-c", "import rich.console"], *([TUTOR, *call] for call in calls)], folder, 20
+    )
+    for call, times in zip(calls, ours, strict=True):
+        row(f"tutor {call[0]}, with a year's journal (ms)", times, "import rich.console", peer)
+
+
+def one_off(folder: Path) -> None:
+    study = Study()
+    study.lay_out_data()
+    work = study.learner.workbook.folder
+    for name, function in (("best-line/fit-line", "fit_line"), ("estimators/fit-model", "fit_model")):
+        solution = study.exercise(name).task.solution
+        (work / "answer.py").write_text(solution)
+        (work / "alone.py").write_text(f"{solution}{_DATA}{function}(x, y){_DRAW}")
+        ours, theirs = command_times([[TUTOR, "check", name, "answer.py"], [sys.executable, "alone.py"]], work, 7)
+        row(f"tutor check {name} (ms)", ours, "python", theirs)
+    for name in ("best-line", "neighbors"):
+        code = next(step.code for step in study.course.lesson(name).steps if step.kind == "example")
+        (work / "ours.py").write_text(code)
+        (work / "alone.py").write_text(code.replace("plt.show()", "plt.savefig('figure.png')"))
+        ours, theirs = command_times([[TUTOR, "run", "ours.py"], [sys.executable, "alone.py"]], work, 7)
+        row(f"tutor run, the first example of {name} (ms)", ours, "python", theirs)
+    step = study.exercise("best-line/fit-line")
+    study.sit(step).path().write_text(step.task.solution)
+    with closing(Timed([TUTOR, "start", step.id, "--plain"], folder)) as screen:
+        screen.wait_for("help, quit]")
+        times = []
+        for _ in range(21):
+            screen.rest()
+            screen.type("run")
+            screen.wait_for("quit] run")
+            screen.screen.reset()
+            times.append(screen.time("enter", "Passed"))
+        row("a check in plain mode (ms)", times[1:])

@@ -1,0 +1,90 @@
+"""What the tutor is measured against."""
+
+import pickle
+import sys
+from pathlib import Path
+from typing import Any
+
+from jupyter_client.manager import start_new_kernel
+
+from benchmark.timing import Timed, milliseconds
+from tutor.course.model import Exercise, Playground
+
+_SETUP = """
+%matplotlib inline
+import inspect, itertools, pickle, warnings
+import matplotlib.pyplot as plt
+from tutor.grading import Exercise, lesson_file
+from tutor.grading.exam import Exam
+from tutor.grading.verdicts import grade_function
+from tutor.method import install_recorder, watch
+warnings.simplefilter("ignore")
+install_recorder()
+seeds = itertools.count()
+
+def paint(draw, /, *arguments, **keywords):
+    whole = next(iter(inspect.signature(draw).parameters)) == "figure"
+    draw(plt.figure() if whole else plt.subplots()[1], *arguments, **keywords)
+    plt.show()
+
+def check(task):
+    lesson = lesson_file.load(task.lesson)
+    exercise = lesson.exercise(task.name)
+    if isinstance(exercise, Exercise):
+        exam = Exam(lesson, exercise, task.solution, next(seeds))
+        grade = grade_function(exam, globals()[exam.name])
+        print(grade.verdict.message)
+        if exercise.draw_picture:
+            paint(exercise.draw_picture, *grade.calls[0].given, grade.calls[0].result)
+
+def play(code, name, values):
+    paint(lesson_file.load(code).playground(name).draw, **values)
+"""
+
+_BARE_APP = """
+import sys
+from textual.app import App
+from textual.widgets import Markdown, TextArea
+
+class Bare(App):
+    def compose(self):
+        yield Markdown(sys.argv[1])
+        yield TextArea.code_editor(sys.argv[2])
+
+Bare().run()
+"""
+
+
+class Kernel:
+    """A warm Jupyter kernel. A cell's time runs until its inline PNG has arrived, before any browser shows it."""
+
+    def __init__(self, folder: Path) -> None:
+        self.manager, self._client = start_new_kernel(cwd=str(folder), stderr=(folder / "kernel.log").open("w"))
+        self.cell(_SETUP)
+
+    def cell(self, code: str) -> float:
+        def run() -> None:
+            reply = self._client.execute_interactive(code, output_hook=lambda _: None)
+            assert reply["content"]["status"] == "ok", reply["content"]
+
+        return milliseconds(run)
+
+    def check(self, step: Exercise, repeats: int) -> list[float]:
+        self._define("task", step.task)
+        return [self.cell(f"{step.task.solution}\ncheck(task)") for _ in range(repeats + 1)][1:]
+
+    def play(self, step: Playground, settings: list[dict[str, Any]]) -> list[float]:
+        self._define("code", step.code)
+        return [self.cell(f"play(code, {step.function!r}, {values!r})") for values in settings[:1] + settings][1:]
+
+    def _define(self, name: str, value: object) -> None:
+        self.cell(f"{name} = pickle.loads({pickle.dumps(value)!r})")
+
+    def close(self) -> None:
+        self._client.stop_channels()
+        self.manager.shutdown_kernel(now=True)
+
+
+def bare_app(folder: Path, step: Exercise) -> Timed:
+    """A Markdown pane and Textual's stock editor, and nothing else."""
+    return Timed([sys.executable, "-c", _BARE_APP, step.text, step.code], folder)

@@ -1,0 +1,146 @@
+"""From a key to a verdict and its plot."""
+
+import io
+import sys
+import time
+from contextlib import closing, redirect_stdout
+from dataclasses import replace
+from pathlib import Path
+from statistics import median
+
+from benchmark.peers import Kernel
+from benchmark.timing import Timed, command_times, milliseconds, row, start_tutor
+from tutor.course.model import Example, Exercise, Playground, Step
+from tutor.grading import lesson_file
+from tutor.runner.jobs import Check, Source
+from tutor.study.session import Study
+from tutor.worker.checking import Checker
+
+_NO_PICTURES = (
+    "\nfor _each in list(globals().values()):\n    if hasattr(_each, 'draw_picture'): _each.draw_picture = None\n"
+)
+_UNDER_PYTEST = """
+from tutor.course.catalog import Course
+from tutor.grading import lesson_file
+from tutor.grading.exam import Exam
+from tutor.grading.verdicts import grade_function
+
+def test_it():
+    task = Course().step({step!r}).task
+    lesson = lesson_file.load(task.lesson)
+    exam = Exam(lesson, lesson.exercise(task.name), task.solution, 0)
+    assert grade_function(exam, exam.reference).verdict.passed
+"""
+
+
+def _first_runs(screen: Timed, study: Study, step: Step, repeats: int) -> list[float]:
+    """The step is opened anew each time, so that the whole result is painted."""
+    if isinstance(step, Exercise):
+        study.sit(step).path().write_text(step.task.solution)
+    word = "Passed" if isinstance(step, Exercise) else "It stopped" if getattr(step, "fails", False) else "It ran"
+    times = []
+    for _ in range(repeats):
+        screen.go(step.id)
+        times.append(screen.time("ctrl+r", word))
+    return times
+
+
+def one_exercise(folder: Path) -> None:
+    study = Study()
+    step = study.exercise("best-line/fit-line")
+    with closing(start_tutor(folder)) as screen, closing(Kernel(study.learner.workbook.folder)) as kernel:
+        theirs = kernel.check(step, 30)
+        row(
+            "Ctrl+R on fit-line, first run after opening (ms)",
+            _first_runs(screen, study, step, 30),
+            "warm kernel",
+            theirs,
+        )
+        answers = {
+            "Not yet": step.task.solution + "\n_right = fit_line\nfit_line = lambda x, y: _right(y, x)\n",
+            "Passed": step.task.solution,
+        }
+        times: dict[str, list[float]] = {word: [] for word in answers}
+        for word, code in list(answers.items()) * 20:
+            study.sit(step).path().write_text(code)
+            time.sleep(0.4)
+            screen.rest()
+            times[word].append(screen.time("ctrl+r", word, "your line"))
+        row("  later runs, right after wrong", times["Passed"], "warm kernel", theirs)
+        row("  later runs, wrong after right", times["Not yet"], "warm kernel", theirs)
+        row("  runs 60 ms after the last result", [screen.time("ctrl+r") for _ in range(30)], "warm kernel", theirs)
+
+
+def fresh_worker(folder: Path) -> None:
+    with Study(warm=True) as study:
+        for step in map(study.exercise, ("best-line/fit-line", "estimators/fit-model")):
+            bare = folder / f"{step.name}.py"
+            bare.write_text(Path(step.task.lesson.path).read_text() + _NO_PICTURES)
+            task = replace(step.task, lesson=replace(step.task.lesson, path=str(bare)))
+            job, ours, warm = Check(task, Source(task.solution, "<answer>")), [], []
+            study.runner.run(job)
+            for _ in range(30):
+                study.runner.prepare(task)
+                time.sleep(0.3)
+                ours.append(milliseconds(lambda job=job: study.runner.run(job)))
+                checker = Checker(task, None)
+                list(checker.rehearse())
+                with redirect_stdout(io.StringIO()):
+                    warm.append(milliseconds(lambda checker=checker, job=job: checker.check(job.source)))
+            row(f"{step.name} in a fresh worker, no plot (ms)", ours, "the same work, warm", warm)
+        (folder / "test_it.py").write_text(_UNDER_PYTEST.format(step=step.id))
+        pytest = [sys.executable, "-m", "pytest", "-q", "--disable-plugin-autoload", "test_it.py"]
+        row("  the same", ours, "pytest", command_times([pytest], folder, 5)[0])
+
+
+def _turns(screen: Timed, step: Playground, repeats: int) -> tuple[list[float], list[dict[str, object]]]:
+    """The knob with the most values goes up and down its range. Also gives the settings that it went through."""
+    knobs = lesson_file.load(step.code).playground(step.function).knobs
+    name = max(knobs, key=lambda name: len(knobs[name].values))
+    screen.go(step.id)
+    screen.press(*["down"] * list(knobs).index(name))
+    screen.rest()
+    positions, direction, times, settings = {name: knob.start for name, knob in knobs.items()}, 1, [], []
+    for _ in range(repeats):
+        direction *= 1 if 0 <= positions[name] + direction < len(knobs[name].values) else -1
+        positions[name] += direction
+        began = time.perf_counter()
+        screen.press("right" if direction > 0 else "left")
+        times.append(screen.until_at_rest(began))
+        settings.append({name: knobs[name].values[at] for name, at in positions.items()})
+    return times, settings
+
+
+def knob(folder: Path) -> None:
+    step = next(step for step in Study().course.lesson("neighbors").steps if isinstance(step, Playground))
+    with closing(start_tutor(folder)) as screen, closing(Kernel(folder)) as kernel:
+        ours, settings = _turns(screen, step, 30)
+        row("a knob to the redrawn k-NN map (ms)", ours, "warm kernel", kernel.play(step, settings))
+
+
+def whole_course(folder: Path) -> None:
+    study, ours, theirs = Study(), {}, {}
+    steps = [step for lesson in study.course.lessons() for step in lesson.steps]
+    with closing(start_tutor(folder)) as screen, closing(Kernel(study.learner.workbook.folder)) as kernel:
+        for step in steps:
+            if isinstance(step, Playground):
+                ours[step.id] = median(_turns(screen, step, 3)[0])
+            elif isinstance(step, Example | Exercise):
+                ours[step.id] = median(_first_runs(screen, study, step, 1))
+            if isinstance(step, Exercise):
+                theirs[step.id] = median(kernel.check(step, 1))
+    for kind in (Exercise, Example, Playground):
+        times = [ours[step.id] for step in steps if isinstance(step, kind)]
+        row(
+            f"all {len(times)} {kind.kind}s (ms)",
+            times,
+            "warm kernel",
+            list(theirs.values()) if kind is Exercise else (),
+        )
+    for name in sorted(ours, key=ours.__getitem__)[:-11:-1]:
+        row(
+            f"  {name} ({study.course.step(name).kind})",
+            [ours[name]],
+            "warm kernel",
+            [theirs[name]] if name in theirs else (),
+        )

@@ -1,0 +1,125 @@
+"""Launching, moving about and typing, at the usual size and at ten times that."""
+
+import shutil
+import time
+from contextlib import closing
+from itertools import cycle, islice
+from pathlib import Path
+
+from benchmark.peers import bare_app
+from benchmark.timing import SIZE, Timed, row, start_tutor
+from tests.terminal import TUTOR
+from tutor.progress.journal import Event, Journal
+from tutor.study.session import Study
+
+_A_YEAR = 10_000
+_STEP = "best-line/fit-line"
+
+
+def fill_journal(study: Study, lines: int) -> None:
+    """Over a year, the learner opens each step, errs, takes a hint and gets it right, and then starts over."""
+    steps = [step.id for lesson in study.course.lessons() for step in lesson.steps]
+    visit = [("position", False, ""), ("check", False, "wrong sign"), ("hint", False, ""), ("check", True, "")]
+    events = islice(((kind, step, ok, text) for step in cycle(steps) for kind, ok, text in visit), lines)
+    journal, began = Journal(study.learner.workbook.journal), time.time() - 365 * 86400
+    journal.unsaved += [
+        Event(kind, step, round(began + 365 * 86400 * index / lines, 1), ok, text)
+        for index, (kind, step, ok, text) in enumerate(events)
+    ]
+    journal.flush()
+
+
+def _launches(folder: Path, label: str, *options: str) -> None:
+    step, ours, theirs = Study().exercise(_STEP), [], []
+    for _ in range(11):
+        with closing(Timed([TUTOR, "start", _STEP, *options], folder)) as screen:
+            ours.append(screen.until("least-squares", "def fit_line", since=screen.began))
+        time.sleep(0.2)
+        with closing(bare_app(folder, step)) as screen:
+            theirs.append(screen.until("least-squares", "def fit_line", since=screen.began))
+    row(label, ours[1:], "a bare Textual app", theirs[1:])
+
+
+def launch(folder: Path) -> None:
+    fill_journal(Study(), _A_YEAR)
+    _launches(folder, "launch, with a year's journal (ms)")
+
+
+def _actions(screen: Timed) -> None:
+    def timed(key: str, *words: str) -> float:
+        screen.rest()
+        return screen.time(key, *words)
+
+    row("next step (ms)", [timed("ctrl+n") for _ in range(40)])
+    home, opened, searches, letters, hints, resizes = [], [], [], [], [], []
+    for index in range(12):
+        screen.go("best-line/recap")
+        home.append(timed("escape", "Continue") - 100)  # a terminal program waits 100 ms to tell Esc from an arrow key
+        screen.press(*["down"] * (3 * index + 1))
+        opened.append(timed("enter"))
+        searches.append(timed("ctrl+k", "Type to narrow"))
+        letters += [timed(letter) for letter in "res"]
+        screen.press("escape")
+        screen.wait_until(lambda: "Search" not in screen.screen.display[0], "the lesson")
+    for step in [step for step in Study().course.lesson("errors").steps if step.kind == "exercise"]:
+        screen.go(step.id)
+        hints.append(timed("ctrl+g"))
+    screen.go("best-line/guess")
+    timed("ctrl+r", "It ran")
+    for index in range(12):
+        screen.rest()
+        began = time.perf_counter()
+        screen.resize(SIZE[0] + index + 1, SIZE[1] + index % 3)
+        resizes.append(screen.until_at_rest(began))
+    names = ("the home screen", "open a lesson", "open the search", "a letter in the search", "a hint", "resize a plot")
+    for name, times in zip(names, (home, opened, searches, letters, hints, resizes), strict=True):
+        row(f"  {name}", times)
+
+
+def actions(folder: Path) -> None:
+    fill_journal(Study(), _A_YEAR)
+    with closing(start_tutor(folder, "best-line/guess")) as screen:
+        _actions(screen)
+
+
+def _keystrokes(screen: Timed) -> tuple[list[float], list[float]]:
+    times, sizes = [], []
+    screen.rest()
+    for letter in "dx = x - x.mean() + y * 2 / len(x)":
+        before = len(screen.received)
+        times.append(screen.time(letter))
+        sizes.append(len(screen.received) - before)
+    return times, sizes
+
+
+def typing(folder: Path) -> None:
+    with closing(bare_app(folder, Study().exercise(_STEP))) as stock:
+        stock.wait_for("def fit_line")
+        their_times, their_sizes = _keystrokes(stock)
+    with closing(start_tutor(folder, _STEP)) as screen:
+        times, sizes = _keystrokes(screen)
+        row("a keystroke (bytes)", sizes, "the stock editor", their_sizes)
+        row("a keystroke (ms)", times, "the stock editor", their_times)
+        before = len(screen.received)
+        screen.read(3)
+        row("three idle seconds (bytes)", [len(screen.received) - before])
+
+
+def growth(folder: Path) -> None:
+    built_in, course = Study().course, folder / "course"
+    copies = {f"{name}-{copy}": name for copy in range(9) for name in built_in.lesson_ids}
+    names = [*built_in.lesson_ids, *copies][:350]
+    for name in names[len(built_in.lesson_ids) :]:
+        shutil.copytree(built_in.folder / copies[name], course / name)
+    (course / "course.toml").write_text(f'id = "large"\n[[unit]]\ntitle = "All"\nlessons = {names!r}\n')
+    study = Study(course)
+    fill_journal(study, 10 * _A_YEAR)
+    print("With 350 lessons, 100,000 journal lines and a 2,000-line answer:")
+    _launches(folder, "launch (ms)", "--course", str(course))
+    step = study.exercise(_STEP)
+    filler = "".join(f"def helper_{index}(x):\n    return x + {index}\n" for index in range(995))
+    study.sit(step).path().write_text(f"\n{step.task.solution}{filler}")
+    with closing(start_tutor(folder, _STEP, "--course", str(course))) as screen:
+        row("Ctrl+R (ms)", [(screen.go(_STEP), screen.time("ctrl+r", "Passed"))[1] for _ in range(10)])
+        row("a keystroke (ms)", _keystrokes(screen)[0])
+        _actions(screen)

@@ -1,0 +1,118 @@
+"""Stopwatches, and the table that they print."""
+
+import subprocess
+import time
+from collections.abc import Callable, Sequence
+from pathlib import Path
+from statistics import median
+
+import pexpect
+import psutil
+
+from tests.terminal import TUTOR, Terminal
+
+SIZE = (120, 40)
+_QUIET_SECONDS = 0.06
+_GAP_IN_A_FRAME = 0.005
+
+
+class Timed(Terminal):
+    """Times are those at which bytes arrive. The screen is worked out afterwards, so that doing so costs nothing."""
+
+    def __init__(self, command: list[str], folder: Path) -> None:
+        self.began = time.perf_counter()
+        super().__init__(command, SIZE, folder)
+
+    def until(self, *words: str, since: float) -> float:
+        """Milliseconds until the end of the frame that brings these words to the screen, or of the first frame."""
+        found = None
+        while found is None:
+            if time.perf_counter() - since > 60:
+                raise TimeoutError(f"Never saw {words} in:\n{self.text}")
+            for at, data in self._chunks():
+                self.take(data)
+                # A frame may come in several pieces, each on the heels of the last.
+                if at - found < _GAP_IN_A_FRAME if found else all(word in self.text for word in words):
+                    found = at
+        return 1000 * (found - since)
+
+    def until_at_rest(self, since: float) -> float:
+        """Milliseconds until the last byte that comes before every process has stopped computing."""
+        chunks = self._chunks()
+        while self._is_computing() or not chunks:
+            chunks += self._chunks()
+        chunks += self._chunks()
+        self.take(b"".join(data for _, data in chunks))
+        return 1000 * (chunks[-1][0] - since)
+
+    def _chunks(self) -> list[tuple[float, bytes]]:
+        chunks = []
+        try:
+            while True:
+                data = self.process.read_nonblocking(2**16, _QUIET_SECONDS)
+                chunks.append((time.perf_counter(), data))
+        except pexpect.TIMEOUT:
+            return chunks
+
+    def time(self, key: str, *words: str) -> float:
+        began = time.perf_counter()
+        self.type(key) if len(key) == 1 else self.press(key)
+        return self.until(*words, since=began)
+
+    def family(self) -> list[psutil.Process]:
+        process = psutil.Process(self.process.pid)
+        return [process, *process.children(recursive=True)]
+
+    def rest(self) -> None:
+        """Wait as a learner who is reading does: until no process of the tutor is computing."""
+        calm = 0
+        while calm < 4:
+            self.read(0.01)
+            calm = 0 if self._is_computing() else calm + 1
+
+    def _is_computing(self) -> bool:
+        try:
+            return any(each.status() in ("running", "disk-sleep") for each in self.family())
+        except psutil.NoSuchProcess:
+            return True
+
+    def go(self, step_id: str) -> None:
+        self.press("ctrl+k")
+        self.wait_for("Type to narrow")
+        self.paste(step_id)
+        self.press("enter")
+        self.wait_until(lambda: "Search" not in self.screen.display[0], step_id)
+        self.rest()
+
+
+def start_tutor(folder: Path, *arguments: str) -> Timed:
+    screen = Timed([TUTOR, "start", *arguments], folder)
+    screen.wait_for("Ctrl+Q")
+    time.sleep(0.5)
+    screen.rest()
+    return screen
+
+
+def milliseconds(work: Callable[[], object]) -> float:
+    began = time.perf_counter()
+    work()
+    return 1000 * (time.perf_counter() - began)
+
+
+def command_times(commands: Sequence[Sequence[object]], folder: Path, repeats: int) -> list[list[float]]:
+    """The commands take turns, so that a slow spell falls on all alike. Each has one untimed run first."""
+
+    def run(command: Sequence[object]) -> float:
+        words = list(map(str, command))
+        return milliseconds(lambda: subprocess.run(words, cwd=folder, capture_output=True, check=True))
+
+    rounds = [[run(command) for command in commands] for _ in range(repeats + 1)]
+    return [list(times) for times in zip(*rounds[1:], strict=True)]
+
+
+def row(what: str, ours: Sequence[float], peer: str = "", theirs: Sequence[float] = ()) -> None:
+    def spread(values: Sequence[float]) -> str:
+        return f"{median(values):>9.1f}{sorted(values)[min(len(values) - 1, int(0.95 * len(values)))]:>9.1f}"
+
+    against = f"   {peer:<28}{spread(theirs)}{median(ours) / median(theirs):>11.3f}" if theirs else ""
+    print(f"{what:<52}{spread(ours)}{against}", flush=True)
