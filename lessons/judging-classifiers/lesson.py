@@ -42,7 +42,7 @@ NOT_FITTED = "The `model` that was passed in is never fitted. Fit that one, with
 LEAKED = "The model is fitted on all the rows, so it has already seen the held-out ones. Fit on the training rows only."
 REFITTED = "The model is fitted more than once. Make one split, and fit once, on the training rows."
 ALTERED = "The rows were scaled or changed before the fit. Give the model the training rows as they are, every column."
-REPEATED = "Some training rows are repeated, as when drawn with replacement. Shuffle, so that each row is used once."
+REPEATED = "Some rows are repeated, as when drawn with replacement. Shuffle, so that each row is used once."
 SWAPPED = "The parts are swapped: you fit on 20% of the rows and hold out 80%. The test part is the small one."
 WRONG_SIZE = "The held-out part is the wrong size. It should be 20% of the rows, to within one: `test_size=0.2`."
 IN_ORDER = "The held-out rows are picked by position, not at random. Rows may be sorted by class, so shuffle first."
@@ -96,7 +96,6 @@ def only_fit(record, model, X):
 
 
 def random_fifth(train, rows):
-    require(len(set(train)) == len(train), REPEATED)
     held = np.setdiff1d(np.arange(rows), train)
     require(abs(len(train) - rows / 5) > 1, SWAPPED)
     require(abs(len(held) - rows / 5) <= 1, WRONG_SIZE)
@@ -110,6 +109,9 @@ def random_fifth(train, rows):
 def honest_score(call, model, X, y):
     fit = only_fit(call.record, model, X)
     train = fit.rows_of(X)
+    tested = [test.rows_of(X) for test in call.record.tests if test.fit is fit]
+    for rows in (train, *tested):
+        require(len(set(rows[rows >= 0])) == (rows >= 0).sum(), REPEATED)
     held = random_fifth(train, len(X))
     twin = clone(model).fit(X[train], y[train])
     right = twin.predict(X) == y
@@ -117,7 +119,7 @@ def honest_score(call, model, X, y):
     accuracy = right[held].mean()
     if same_values(accuracy, call.result):
         return
-    seen = [np.isin(test.rows_of(X), train) for test in call.record.tests if test.fit is fit]
+    seen = [np.isin(rows, train) for rows in tested]
     if seen and all(rows.any() for rows in seen):
         require(False, ON_TRAINING if all(rows.all() for rows in seen) else ON_ALL)
     lookalikes = {
