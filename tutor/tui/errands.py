@@ -17,6 +17,8 @@ class Errands:
         self._next: tuple[Callable[[], Any], Callable[[Any], object]] | None = None
         self._superseded = False
         self.busy = False
+        self.is_first = True
+        """The first errand waits for the libraries to load."""
 
     def submit(self, work: Callable[[], T], done: Callable[[T], object], *, urgent: bool = False) -> None:
         """An `urgent` request stops the work in hand; any other waits for it, in place of whatever was waiting."""
@@ -36,6 +38,7 @@ class Errands:
 
     def _finish(self, future: asyncio.Future[Any], done: Callable[[Any], object]) -> None:
         wanted, self.busy = not self._superseded, False
+        self.is_first &= not wanted
         if self._next:  # first, so that the worker computes while this result is drawn
             self._start()
         if wanted:

@@ -8,7 +8,7 @@ _READABLE_WIDTH = 84
 
 def column(body: Region, width: int = _READABLE_WIDTH) -> Region:
     """The middle of the body, as wide as is comfortable to read."""
-    width, margin = min(width, body.width), int(body.height > 24)
+    width, margin = min(width, body.width), int(body.height > 20)
     return Region(body.x + (body.width - width) // 2, body.y + margin, width, body.height - margin)
 
 

@@ -89,23 +89,35 @@ class CodeView(DraftView):
             return True
         was_hidden = self.full
         if printable or key in ("enter", "tab", "backspace"):
-            self.in_editor, self.full, self.plot_first = True, False, False
+            self.in_editor = True
+            self._shrink()
             self.screen.draw()
         return was_hidden or not printable  # a key is never typed into code that was out of sight
 
     def back(self) -> None:
-        self.in_editor, self.full, self.plot_first = self.full, False, False
+        self.in_editor = self.full
+        self._shrink()
         self.screen.draw()
         if not self.in_editor:
             self.screen.say("Arrows now scroll. Enter returns to your code; Esc again goes to the home screen.")
 
+    def _shrink(self) -> None:
+        """A long example has more need of the room than its result has."""
+        self.on_result &= self._wide or not isinstance(self.sitting.step, Example)
+        self.full = self.plot_first = False
+
     def switch(self) -> None:
         self.on_result = bool(self.result) and not self.on_result
-        self.screen.text.top = 0
+        self.full, self.screen.text.top = self._wants_whole_screen(), 0
         self.screen.draw()
 
+    def _wants_whole_screen(self) -> bool:
+        """On a small screen, an example's result is what the learner came for."""
+        return self.plot_first or (self.on_result and isinstance(self.sitting.step, Example) and not self._wide)
+
     def enlarge(self) -> None:
-        self.full = self.plot_first = not self.plot_first
+        self.plot_first = not self.plot_first
+        self.full = self._wants_whole_screen()
         self.in_editor, self.screen.result.top = True, 0
         self.screen.draw()
 
@@ -126,8 +138,7 @@ class CodeView(DraftView):
             self._runs, self._results = self._runs + 1, self._results + 1
             self.result = Result(outcome, step.after if isinstance(step, Example) else "")
             self.running, self.on_result = False, self._wide or self.has_more_to_show()
-            # On a small screen, an example's result is what the learner came for.
-            self.full = self.plot_first or (isinstance(step, Example) and not self._wide)
+            self.full = self._wants_whole_screen()
             (self.screen.result if self._wide or self.full else self.screen.text).top = 0
             self.screen.draw()
         self.screen.call_after_refresh(self.screen.get_ready)
@@ -187,7 +198,9 @@ class CodeView(DraftView):
     def status(self, width: int) -> tuple[Text, str]:
         """The label of the line between the code and the result, and a word of advice for its other end."""
         if self.running:
-            return Text("Running…", "bold blue"), "Ctrl+C stops it"
+            return Text(
+                "Running…", "bold blue"
+            ), "the first run is the slowest" if self.screen.tutor.errands.is_first else "Ctrl+C stops it"
         if self.result and self.result.outcome.error:
             return Text("It stopped with an error", "bold yellow"), "Ctrl+U has the original"
         if self.result:
