@@ -2,12 +2,14 @@
 
 import json
 import time
+from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass
 from importlib.util import decode_source
 from pathlib import Path
 
-from tutor.progress.storage import append_lines, make_private_folder, write_atomically
+from tutor.progress.journal import LATEST_TIME
+from tutor.progress.storage import append_lines, make_private_folder, remove_partial_files, write_atomically
 from tutor.runner.limits import SOURCE_CHARACTERS
 
 _LARGEST_COPY = 2_000_000
@@ -26,12 +28,25 @@ class Version:
 
 def read_code(path: Path) -> str:
     """As Python itself would read it."""
+    return code_in(read_start(path), path, decode_source)
+
+
+def read_start(path: Path) -> bytes:
+    """The whole file, or enough of it to show that it is too large."""
     with path.open("rb") as file:
-        data = file.read(SOURCE_CHARACTERS + 1)
+        return file.read(SOURCE_CHARACTERS + 1)
+
+
+def _from_utf_8(data: bytes) -> str:
+    """Python would take a first line such as `# one-hot encoding: by hand` for the name of an encoding."""
+    return data.decode("utf-8-sig").replace("\r\n", "\n").replace("\r", "\n")
+
+
+def code_in(data: bytes, path: Path, decode: Callable[[bytes], str] = _from_utf_8) -> str:
     if len(data) > SOURCE_CHARACTERS:
         raise UnreadableFile(f"{path} is larger than 1 MB, which is the limit for a file of code.")
     try:
-        code = decode_source(data)
+        code = decode(data)
     except (SyntaxError, UnicodeDecodeError, LookupError):
         code = "\0"
     if "\0" in code:
@@ -72,15 +87,18 @@ class Workbook:
         path, found = self._history(step_id), []
         with suppress(OSError):
             for line in path.read_bytes().splitlines():
-                with suppress(ValueError, KeyError, TypeError):
+                with suppress(ValueError, KeyError, TypeError, RecursionError):
                     record = json.loads(line)
-                    found.append(Version(float(record["at"]), str(record["why"]), str(record["code"])))
+                    if 0 <= record["at"] < LATEST_TIME:
+                        found.append(Version(record["at"], str(record["why"]), str(record["code"])))
         found += [version for where, version in self._unsaved if where == path]
         return sorted({version.code: version for version in found}.values(), key=lambda version: -version.at)
 
     def lay_out_data(self, folders: tuple[Path, ...]) -> None:
         """Copies, so that a stray `to_csv` cannot reach the course's own; links for large files, to spare quotas."""
         make_private_folder(self.folder / "data")
+        for folder in (self.folder, self.folder / "data"):
+            remove_partial_files(folder)
         sources = {path.name: path for folder in reversed(folders) if folder.is_dir() for path in folder.iterdir()}
         for name, source in sources.items():
             target, status = self.folder / "data" / name, source.stat()

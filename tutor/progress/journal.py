@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Iterator
+from contextlib import suppress
 from pathlib import Path
 from typing import Any, Literal, NamedTuple, get_args
 
@@ -10,7 +11,9 @@ from tutor.progress.storage import append_lines
 VERSION = 1
 Kind = Literal["position", "done", "check", "hint", "solution", "answer", "reflection", "review", "setting"]
 _KINDS = frozenset(get_args(Kind))
-_YEAR_3000 = 32_503_680_000
+LATEST_TIME = 32_503_680_000
+"""The year 3000. A later time is damage, and no calendar could show it."""
+_BYTES_COMPARED = 512
 _decode = json.JSONDecoder().decode
 
 
@@ -45,7 +48,7 @@ def event_from(record: Any, where: Path | str) -> Event | None:
     get = record.get
     kind, step, at, ok, text, seed = get("kind"), get("step"), get("at"), get("ok", False), get("text", ""), get("seed")
     texts = type(kind) is str and kind in _KINDS and type(step) is str and type(text) is str
-    numbers = type(at) in (int, float) and 0 <= at < _YEAR_3000 and (seed is None or type(seed) is int)  # type: ignore[operator]
+    numbers = type(at) in (int, float) and 0 <= at < LATEST_TIME and (seed is None or type(seed) is int)  # type: ignore[operator]
     return Event(kind, step, at, ok, text, seed) if texts and numbers and type(ok) is bool else None  # type: ignore[arg-type]
 
 
@@ -64,21 +67,27 @@ class Journal:
     def __init__(self, path: Path) -> None:
         self.path = path
         self.unsaved: list[Event] = []
-        self._read_up_to = 0
+        self.events: list[Event] = []
+        """All that has been read. It only grows; a file that was deleted or replaced gets a new list."""
+        self._read_up_to, self._last_read = 0, b""
 
     def read_new(self) -> list[Event]:
         """What any tutor, this one included, has written since the last call."""
-        try:
-            with self.path.open("rb") as file:
-                file.seek(self._read_up_to)
-                data = file.read()
-        except (FileNotFoundError, NotADirectoryError):
-            return []
+        data = b""
+        with suppress(FileNotFoundError, NotADirectoryError), self.path.open("rb") as file:
+            file.seek(self._read_up_to - len(self._last_read))
+            data = file.read()
+        if not data.startswith(self._last_read):
+            self.events, self._read_up_to, self._last_read = [], 0, b""
+            return self.read_new()
+        data = data.removeprefix(self._last_read)
         whole = data.rfind(b"\n") + 1
         if data.endswith(b"}") and any(parse(data[whole:], self.path)):  # an editor dropped the last newline
             whole = len(data)
         events = list(parse(data[:whole], self.path))
+        self.events += events
         self._read_up_to += whole
+        self._last_read = (self._last_read + data[:whole])[-_BYTES_COMPARED:]
         return events
 
     def flush(self) -> None:

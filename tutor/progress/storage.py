@@ -2,8 +2,12 @@
 
 import fcntl
 import os
-from contextlib import suppress
+import time
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
+
+_SECONDS_TO_WRITE = 60
 
 
 def make_private_folder(folder: Path) -> None:
@@ -26,6 +30,25 @@ def write_atomically(path: Path, data: bytes, mode: int = 0o600) -> None:
         with suppress(OSError):
             partial.unlink()
         raise
+
+
+def remove_partial_files(folder: Path) -> None:
+    """Those that a killed tutor left behind. A young one may be another tutor's, still being written."""
+    for partial in folder.glob(".*.partial"):
+        with suppress(OSError):
+            if time.time() - partial.stat().st_mtime > _SECONDS_TO_WRITE:
+                partial.unlink()
+
+
+@contextmanager
+def taking_turns(folder: Path) -> Iterator[None]:
+    """Keep other tutors out of this block, where the folder exists and has locks."""
+    with ExitStack() as stack:
+        with suppress(OSError):
+            descriptor = os.open(folder, os.O_RDONLY)
+            stack.callback(os.close, descriptor)
+            fcntl.flock(descriptor, fcntl.LOCK_EX)
+        yield
 
 
 def append_lines(path: Path, lines: bytes) -> None:

@@ -29,11 +29,23 @@ def unanswered(job: Job, limits: Limits | None, cut: Cut | None, exit_code: int 
     error = Problem(kind, place.line if place else None, message, explanation, (place,) if place else ())
     if isinstance(job, RunScript) and exit_code == 0:
         return Outcome()
+    if kind == "Killed":
+        return mishap(job, error)
     if not isinstance(job, Check):
         return Outcome(error=error, exit_status=exit_code if exit_code and exit_code > 0 else 1)
     if kind == "TimeLimit" and not place and job.task.lesson.path in last_words:
         return Outcome(lesson_fault(f"{job.task.lesson.path} ran out of time."))
     return Outcome(Verdict("failed", message, mistake="" if cut is Cut.STOPPED else kind), error=error)
+
+
+def not_started(job: Job, cause: str) -> Outcome:
+    advice = "The machine may be short of memory or of processes. Try again; if it goes on, run `tutor doctor`."
+    return mishap(job, Problem("NotStarted", None, f"Python could not be started to run your code: {cause}", advice))
+
+
+def mishap(job: Job, error: Problem) -> Outcome:
+    """For what says nothing about the learner's answer, and so is not counted as a try."""
+    return Outcome(Verdict("broken", error.message) if isinstance(job, Check) else None, error=error, exit_status=1)
 
 
 def _place(source: Source, last_words: str) -> Place | None:
@@ -54,11 +66,11 @@ def _reason(limits: Limits, cut: Cut | None, exit_code: int | None) -> tuple[str
         return "OutputLimit", f"Your code printed more than {megabytes} MB, so it was stopped.", endless
     if cut is Cut.WAITED:
         message = f"Your code had not finished after {limits.wall_seconds:g} seconds, so it was stopped."
-        return "TimeLimit", message, "It was mostly waiting, not computing: look for a `sleep` or a wait."
+        return "TimeLimit", message, "Look for a `sleep` or a wait; on a busy machine it may also be an endless loop."
     if exit_code == -signal.SIGPROF:
         message = f"Your code was still computing after {limits.cpu_seconds:g} seconds, so it was stopped."
         return "TimeLimit", message, endless
-    if exit_code is None or exit_code == -signal.SIGKILL:
+    if exit_code is None or -exit_code in (signal.SIGKILL, signal.SIGTERM, signal.SIGHUP):
         message = "The process that ran your code was ended from outside."
         return "Killed", message, "A machine does that when it is short of memory. Try again, with smaller arrays."
     if exit_code < 0:

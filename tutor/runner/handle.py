@@ -11,7 +11,7 @@ from dataclasses import replace
 from typing import Any
 
 from tutor.runner import wire
-from tutor.runner.endings import Cut, unanswered
+from tutor.runner.endings import Cut, not_started, unanswered
 from tutor.runner.jobs import Job, Rehearse, RunScript
 from tutor.runner.limits import OUTPUT_KEPT, Limits
 from tutor.runner.outcome import Outcome
@@ -56,11 +56,14 @@ class Worker:
         self._pid: int | None = None
         self._cut: Cut | None = None
         self._open = True
+        self._overheard = _Printed(OUTPUT_KEPT)
+        """What a function printed under a check. Only a run that is cut short needs it."""
         nothing = os.open(os.devnull, os.O_RDONLY)
         far = [far_lifeline.detach(), far_channel.detach(), far_words]
         streams = [0 if own_input else nothing, *((1, 2) if own_output else (far_output, far_output))]
         try:
-            socket.send_fds(parent, [b"w"], far + streams)
+            with suppress(ConnectionError):  # `do` finds that no worker came
+                socket.send_fds(parent, [b"w"], far + streams)
         finally:
             for descriptor in (*far, far_output, nothing):
                 os.close(descriptor)
@@ -76,16 +79,22 @@ class Worker:
 
     def do(self, job: Job, folder: str, limits: Limits | None, on_event: Callable[[Any], None] | None) -> Outcome:
         printed = _Printed(OUTPUT_KEPT if limits else Limits().output_bytes)
+        self._overheard = _Printed(OUTPUT_KEPT)
         try:
-            wire.send(self._channel, (job, folder, limits))
+            with suppress(ConnectionError):  # the lifeline tells why
+                wire.send(self._channel, (job, folder, limits))
             outcome = self._wait(printed, limits, on_event)
         except (EOFError, ConnectionError):
             outcome = None
         if outcome is None:
             exit_code = self._end()
             last_words = (self._last_words.read(2**16) or b"").decode(errors="replace")
-            outcome = unanswered(job, limits, self._cut, exit_code, last_words)
+            if self._pid is None and not self._cut:
+                outcome = not_started(job, "it ended, or could start no more processes.")
+            else:
+                outcome = unanswered(job, limits, self._cut, exit_code, last_words)
             self._drain(printed)
+            printed.add(self._overheard.text().encode())
             self.close()
         else:
             if isinstance(job, RunScript):  # Python's own shutdown flushes the files that a script left open
@@ -100,12 +109,11 @@ class Worker:
         with suppress(OSError):
             self._channel.shutdown(socket.SHUT_RD)
 
-    def interrupt(self) -> None:
-        """Pass on Ctrl+C."""
-        if self._pid is None:
+    def pass_on(self, number: int) -> None:
+        if self._pid is None and number == signal.SIGINT:
             self.stop()
         else:
-            self._signal(signal.SIGINT)
+            self._signal(number)
 
     def close(self) -> None:
         self._open = False
@@ -128,6 +136,9 @@ class Worker:
                 message = wire.receive(self._channel)
                 if isinstance(message, Outcome):
                     return message
+                if isinstance(message, bytes):
+                    self._overheard.add(message)
+                    continue
                 if on_event:
                     on_event(message)
                 wire.send(self._channel, None)  # the worker waits for this, so output and plots keep their order

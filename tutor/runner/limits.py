@@ -6,6 +6,8 @@ SOURCE_CHARACTERS = 1_000_000
 OUTPUT_KEPT = 20_000
 """Bytes of output that are shown: half from the start and half from the end."""
 FIGURES_KEPT = 12
+PARALLEL_JOBS = 2
+"""What `n_jobs=-1` means: each job loads the libraries anew, and a server may have a hundred cores."""
 
 
 @dataclass(frozen=True)
@@ -15,3 +17,5 @@ class Limits:
     wall_seconds: float = 90
     memory_bytes: int = 2 * 2**30
     output_bytes: int = 20_000_000
+    file_bytes: int = 200_000_000
+    """Of any one file, so that an endless loop does not fill a shared disk."""

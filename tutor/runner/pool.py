@@ -6,9 +6,11 @@ import subprocess
 import sys
 import threading
 from collections.abc import Callable
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
+from tutor.runner.endings import not_started
 from tutor.runner.handle import Worker
 from tutor.runner.jobs import Job, Rehearse, RunScript, Task
 from tutor.runner.limits import Limits
@@ -35,7 +37,7 @@ class Runner:
 
     def prepare(self, task: Task | None = None) -> None:
         """Have a spare worker waiting, rehearsed for `task` if there is one."""
-        with self._state:
+        with self._state, suppress(OSError):  # the run itself will say what is wrong
             if self._spare and self._spare.alive and self._rehearsed == task:
                 return
             if self._spare:
@@ -60,9 +62,9 @@ class Runner:
             if self.busy and self._last:
                 self._last.stop()
 
-    def interrupt(self) -> None:
+    def pass_on(self, signal_number: int) -> None:
         if self.busy and self._last:
-            self._last.interrupt()
+            self._last.pass_on(signal_number)
 
     def rest(self) -> None:
         """End every process. The next job starts them again."""
@@ -87,7 +89,10 @@ class Runner:
     ) -> Outcome:
         with self._turn:
             with self._state:
-                previous, worker = self._last, choose()
+                try:
+                    previous, worker = self._last, choose()
+                except OSError as error:
+                    return not_started(job, f"{error.strerror}.")
                 self._last, self.busy = worker, True
             try:
                 return worker.do(job, str(self.folder), limits, on_event)

@@ -3,6 +3,7 @@
 import os
 import threading
 import time
+from contextlib import suppress
 
 from tutor.runner.pool import Runner
 
@@ -12,7 +13,9 @@ _SECONDS = 600
 class IdleWatch:
     def __init__(self, runner: Runner) -> None:
         self._runner = runner
-        self._seconds = float(os.environ.get("TUTOR_IDLE_SECONDS", _SECONDS))
+        self._seconds: float = _SECONDS
+        with suppress(KeyError, ValueError):
+            self._seconds = float(os.environ["TUTOR_IDLE_SECONDS"])
         self._last_sign = time.monotonic()
         self._watching = False
 
@@ -26,6 +29,6 @@ class IdleWatch:
 
     def _watch(self) -> None:
         while (left := self._last_sign + self._seconds - time.monotonic()) > 0 or self._runner.busy:
-            time.sleep(max(left, 1))
+            time.sleep(min(_SECONDS, max(0.1, left)))
         self._runner.rest()
         self._watching = False

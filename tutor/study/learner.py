@@ -19,15 +19,23 @@ class Learner:
         self._lock = threading.RLock()
         self._drafts: dict[str, Draft] = {}
         self._troubles: dict[object, str] = {}
-        self.events = self._journal.read_new()
-        """All that is in the journal on disk."""
-        self.progress = Progress(self.events)
+        self.progress = Progress(self._journal.read_new())
         self._ahead_of_disk = False
+        self._data_folders: tuple[Path, ...] = ()
+
+    @property
+    def events(self) -> list[Event]:
+        """All that is in the journal on disk."""
+        return self._journal.events
+
+    @property
+    def all_is_saved(self) -> bool:
+        return not (self._journal.unsaved or self.unsaved_drafts())
 
     @property
     def trouble(self) -> str:
         """Why something is not saved; empty when all is well."""
-        return next(iter(self._troubles.values()), "")
+        return next(iter(list(self._troubles.values())), "")
 
     def record(self, kind: Kind, step: str, *, ok: bool = False, text: str = "", seed: int | None = None) -> None:
         with self._lock:
@@ -39,13 +47,12 @@ class Learner:
         with self._lock:
             with self.trying("versions"):
                 self.workbook.flush()
-            new = []
+            new, known = [], self.events
             with self.trying("journal"):
                 new += self._journal.read_new()  # first, so that a newer version's journal is never added to
                 self._journal.flush()
                 new += self._journal.read_new()
-            self.events += new
-            if self._journal.unsaved or self._ahead_of_disk:
+            if self._journal.unsaved or self._ahead_of_disk or self.events is not known:
                 self.progress = Progress([*self.events, *self._journal.unsaved])
             else:
                 self.progress.add(new)
@@ -74,13 +81,28 @@ class Learner:
                 if draft.unsaved or draft in self._troubles:
                     self.sync(draft)
             self.catch_up()
+            if "data" in self._troubles:
+                self.lay_out_data(self._data_folders)
+
+    def save_at_last(self) -> None:
+        """Before leaving: typing that cannot go into its file may still be kept as a version."""
+        self.save_all()
+        for draft in self.unsaved_drafts():
+            draft.keep("could not be saved")
+        self.catch_up()
+
+    def lay_out_data(self, folders: tuple[Path, ...]) -> None:
+        self._data_folders = folders
+        with self.trying("data"):
+            self.workbook.lay_out_data(folders)
 
     @contextmanager
     def trying(self, what: object) -> Iterator[None]:
         try:
             yield
         except OSError as error:
-            self._troubles[what] = f"Cannot save in {self.workbook.folder}: {error.strerror}."
+            # The cause first, since a narrow screen cuts off the rest.
+            self._troubles[what] = f"{error.strerror}: cannot save in {self.workbook.folder}"
         except (UnreadableFile, NewerJournal) as error:
             self._troubles[what] = str(error)
         else:

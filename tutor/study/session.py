@@ -9,7 +9,6 @@ from typing import TYPE_CHECKING, Self
 from tutor import locations
 from tutor.course.catalog import Course, UnknownId
 from tutor.course.model import CodeStep, Exercise, Step
-from tutor.progress.storage import make_private_folder
 from tutor.study.learner import Learner
 from tutor.study.route import Route
 
@@ -39,7 +38,7 @@ class Study:
         return self
 
     def __exit__(self, *_: object) -> None:
-        self.learner.save_all()
+        self.learner.save_at_last()
         if "runner" in vars(self):
             self.runner.rest()
 
@@ -51,9 +50,7 @@ class Study:
         return Runner(self.learner.workbook.folder, locations.cache_folder(self.home), warm=self._warm)
 
     def lay_out_data(self) -> None:
-        with self.learner.trying("data"):
-            make_private_folder(locations.cache_folder(self.home))
-            self.learner.workbook.lay_out_data(self.course.data_folders)
+        self.learner.lay_out_data(self.course.data_folders)
 
     @property
     def route(self) -> Route:

@@ -8,6 +8,7 @@ import os
 import signal
 import threading
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from dataclasses import replace
 from importlib import import_module
 
@@ -25,7 +26,7 @@ from tutor.study.search import Place, places, terms
 from tutor.study.session import SCRATCH, Study
 from tutor.study.sitting import Refused
 from tutor.text import Look, printable
-from tutor.tui import rows, themes
+from tutor.tui import connection, rows, themes
 from tutor.tui.errands import Errands
 from tutor.tui.keys import Key
 from tutor.tui.lesson import LessonScreen
@@ -34,6 +35,7 @@ from tutor.tui.picker import Entry, Picker
 from tutor.tui.screen import TutorScreen
 
 _TICK_SECONDS = 0.3
+_SECONDS_TO_LEAVE = 3
 
 
 class TutorApp(App[None]):
@@ -49,6 +51,7 @@ class TutorApp(App[None]):
 
     def __init__(self, study: Study, look: Look, first: Step, review: tuple[Step, ...] = ()) -> None:
         super().__init__()
+        connection.harden_driver()
         self.study, self.look, self.errands = study, look, Errands(self, study)
         self.console_history: list[str] = []
         self.last_notice = ""
@@ -79,18 +82,22 @@ class TutorApp(App[None]):
         self.call_after_refresh(self._load_libraries)
         if not self.is_headless:
             loop = asyncio.get_running_loop()
-            loop.add_signal_handler(signal.SIGTERM, self.exit)
-            loop.add_signal_handler(signal.SIGHUP, self._hang_up)
+            for number in (signal.SIGHUP, signal.SIGINT, signal.SIGQUIT, signal.SIGTERM):
+                # Behind the keys that have arrived already.
+                loop.add_signal_handler(number, self.call_later, self._obey_signal, number)
 
     def _load_libraries(self) -> None:
         self._idle.sign_of_life()
         self.lesson.get_ready()
         threading.Thread(target=import_module, args=["tutor.plots.draw"], daemon=True).start()
 
-    def _hang_up(self) -> None:
-        """The terminal is gone, so there is none to restore, and writing to it could block."""
-        self.study.learner.save_all()
-        os._exit(128 + signal.SIGHUP)
+    def _obey_signal(self, number: int) -> None:
+        self.study.learner.save_at_last()
+        # Restoring a terminal that is gone or stalled would wait forever.
+        last_resort = threading.Timer(_SECONDS_TO_LEAVE, os._exit, [128 + number])
+        last_resort.daemon = True
+        last_resort.start()
+        self.exit()
 
     def on_unmount(self) -> None:
         self.study.learner.save_all()
@@ -100,8 +107,11 @@ class TutorApp(App[None]):
         if self.is_headless:
             super()._handle_exception(error)
         else:
-            self.study.learner.save_all()
-            self.exit(return_code=1, message=Text(f"{report_crash(error)}\nYour work is saved."))
+            saved = ""
+            with suppress(Exception):  # the fault may lie in saving
+                self.study.learner.save_at_last()
+                saved = "\nYour work is saved." * self.study.learner.all_is_saved
+            self.exit(return_code=1, message=Text(report_crash(error) + saved))
 
     @property
     def lesson(self) -> LessonScreen:
@@ -162,13 +172,18 @@ class TutorApp(App[None]):
 
     def quit(self) -> None:
         self.study.learner.save_all()
-        warning = "Some of your typing could not be saved. Free some space, or Ctrl+Q again to quit."
-        if self.study.learner.unsaved_drafts() and self.last_notice != warning:
+        warning = "Some of your work could not be saved. Free some space, or Ctrl+Q again to quit."
+        if not self.study.learner.all_is_saved and self.last_notice != warning:
             raise Refused(warning)
         self.exit()
 
     def copy(self, text: str) -> None:
         self.copy_to_clipboard(text)
+        if self._driver and not self.is_headless:
+            if os.environ.get("TMUX"):
+                connection.copy_through_tmux(text)
+            elif os.environ.get("STY"):
+                self._driver.write(connection.copy_request_for_screen(text))
         self.current.say("Copied. If your terminal did not take it, hold Shift and select with the mouse.")
 
     def switch_theme(self) -> None:

@@ -8,6 +8,7 @@ import time
 from contextlib import suppress
 
 from tutor.runner.wire import NUMBER
+from tutor.worker import kernel
 
 # SIGTERM first lets joblib's helpers remove their files from shared memory.
 _GRACE_SECONDS = 1.0
@@ -25,6 +26,7 @@ class Parent:
 
     def serve(self) -> tuple[int, int] | None:
         """Returns None when the tutor has gone. In a new worker it returns that worker's channel and crash pipe."""
+        kernel.adopt_orphans()
         signal.set_wakeup_fd(self._wake.fileno())
         for number in (signal.SIGCHLD, signal.SIGTERM, signal.SIGHUP):
             signal.signal(number, lambda *_: None)
@@ -53,7 +55,7 @@ class Parent:
         lifeline = socket.socket(fileno=lifeline_fd)
         pid = None
         if not select.select([lifeline], [], [], 0)[0]:  # else it was given up while the libraries loaded
-            with suppress(BlockingIOError, MemoryError):
+            with suppress(OSError):
                 pid = os.fork()
         if pid == 0:
             self._become_worker(lifeline, streams)
@@ -75,6 +77,7 @@ class Parent:
 
     def _become_worker(self, lifeline: socket.socket, streams: tuple[int, ...]) -> None:
         os.setpgid(0, 0)
+        kernel.be_expendable()
         signal.set_wakeup_fd(-1)
         for number in (signal.SIGCHLD, signal.SIGTERM, signal.SIGHUP):
             signal.signal(number, signal.SIG_DFL)
@@ -90,16 +93,20 @@ class Parent:
             _signal(pid, signal.SIGTERM)
 
     def _reap(self) -> None:
-        for pid in list(self._lifelines):
-            ended, status = os.waitpid(pid, os.WNOHANG)
-            if ended:
-                with self._lifelines.pop(pid) as lifeline:
-                    _tell(lifeline, os.waitstatus_to_exitcode(status))
-                self._end(pid)  # whatever it left running
+        with suppress(ChildProcessError):
+            while (ended := os.waitpid(-1, os.WNOHANG))[0]:
+                if lifeline := self._lifelines.pop(ended[0], None):
+                    with lifeline:
+                        _tell(lifeline, os.waitstatus_to_exitcode(ended[1]))
+                    self._end(ended[0])  # whatever it left running
         for pid, deadline in list(self._ending.items()):
             overdue = time.monotonic() > deadline
             if (not _signal(pid, signal.SIGKILL if overdue else 0) or overdue) and pid not in self._lifelines:
                 del self._ending[pid]
+        for child in kernel.children():
+            with suppress(ProcessLookupError):
+                if (group := os.getpgid(child)) not in (*self._lifelines, os.getpgrp()):
+                    self._end(group)
 
 
 def _tell(lifeline: socket.socket, number: int) -> None:

@@ -2,6 +2,7 @@
 
 import sys
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -10,7 +11,10 @@ from tutor.method import install_recorder, notes, recording
 from tutor.plots import gallery
 from tutor.runner.jobs import Run, RunScript, Source
 from tutor.runner.outcome import Outcome
+from tutor.runner.problem import Problem
 from tutor.worker.stage import Stage, without_keyboard
+
+_LIBRARIES = ("executing", "joblib", "matplotlib", "numpy", "pandas", "scipy", "sklearn")
 
 
 def run_example(job: Run) -> tuple[Outcome, dict[str, Any]]:
@@ -22,11 +26,33 @@ def run_example(job: Run) -> tuple[Outcome, dict[str, Any]]:
 
 def run_script(job: RunScript, send: Callable[[object], None]) -> Outcome:
     sys.argv = list(job.argv)
-    sys.path.insert(0, str(Path(job.source.filename).resolve().parent))
+    folder = Path(job.source.filename).resolve().parent
+    namesakes = _namesakes(folder)
+    # Python puts the folder first, but then a `random.py` there would break the libraries, and the tutor with them.
+    sys.path.insert(len(sys.path) if namesakes else 0, str(folder))
     stage = Stage(job.source.filename, send=send if job.live else None)
+    stage.in_shell = True
     _perform(stage, job.source)
+    if used := [name for name in namesakes if name in sys.modules]:
+        stage.warn(_about_namesake(used[0]), (ImportWarning, None))
     chose_to_exit = job.live and stage.error and stage.error.type == "SystemExit" and stage.error.message.isdigit()
     return replace(stage.outcome(), error=None) if chose_to_exit else stage.outcome()
+
+
+def _namesakes(folder: Path) -> list[str]:
+    """The libraries that a file in this folder would hide."""
+    with suppress(OSError):
+        names = {path.stem for path in folder.glob("*.py")}
+        return sorted(names & {*sys.stdlib_module_names, *_LIBRARIES} - set(sys.builtin_module_names))
+    return []
+
+
+def _about_namesake(name: str) -> Problem:
+    explanation = (
+        f"Your own file `{name}.py` has the same name as the `{name}` library. This run used the library, but "
+        f"`python` would import your file in its place. Rename the file, say to `my_{name}.py`."
+    )
+    return Problem("ImportWarning", None, f"{name}.py hides a library", explanation)
 
 
 def _perform(stage: Stage, source: Source) -> dict[str, Any]:

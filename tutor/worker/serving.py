@@ -8,13 +8,16 @@ import signal
 import socket
 import sys
 import time
+import traceback
 from contextlib import suppress
 from dataclasses import replace
 from typing import TYPE_CHECKING, assert_never
 
 from tutor.runner import jobs, wire
+from tutor.runner.endings import mishap
 from tutor.runner.outcome import Outcome
-from tutor.worker import exploring, guards
+from tutor.runner.problem import Problem
+from tutor.worker import exploring, fonts, guards
 from tutor.worker.scripts import run_example, run_script
 from tutor.worker.stage import Stage, fresh_randomness, open_streams
 
@@ -38,12 +41,18 @@ def serve(channel_fd: int, last_words_fd: int, *, warm: bool) -> None:
             break
         with suppress(OSError):  # on a full disk the folder may not exist, and most code does not need it
             os.chdir(folder)
+        if limits and not warm:
+            fonts.list_ahead()
         guards.impose(limits)
         began = time.process_time()
         if isinstance(job, jobs.Rehearse):
             worker.rehearse(job.task)
             continue
-        outcome = worker.do(job)
+        try:
+            outcome = worker.do(job)
+        except BaseException as error:
+            guards.make_room()
+            outcome = _upset(job, error)
         for stream in streams:
             with suppress(OSError, ValueError):
                 stream.flush()
@@ -55,7 +64,19 @@ def serve(channel_fd: int, last_words_fd: int, *, warm: bool) -> None:
             return
         if guards.left_something_running():
             break
+        if (sys.stdout, sys.stderr) != streams or sys.stdout.closed or sys.stderr.closed:
+            streams = open_streams()  # for the console
     os._exit(0)
+
+
+def _upset(job: jobs.Job, error: BaseException) -> Outcome:
+    """The tutor's own code failed. It shares the process with the learner's, so the cause may lie with either."""
+    if isinstance(error, MemoryError):
+        advice = "Your code holds nearly all the memory that a run may use. Look for a list that grows without end."
+    else:
+        advice = "If your code changes Python or a library itself, take that out. If not, please tell your instructor."
+    message = f"The tutor could not finish this run: {traceback.format_exception_only(error)[-1].strip()[:300]}"
+    return mishap(job, Problem(type(error).__name__, None, message, advice))
 
 
 class _Worker:
@@ -79,7 +100,10 @@ class _Worker:
     def do(self, job: jobs.Job) -> Outcome:
         match job:
             case jobs.Check():
-                outcome, self._variables = self._checker_of(job.task, job.seed).check(job.source, images=job.images)
+                from tutor.grading import calls
+
+                checker, calls.overhear = self._checker_of(job.task, job.seed), self._send_printed
+                outcome, self._variables = checker.check(job.source, images=job.images)
                 return outcome
             case jobs.Run():
                 outcome, self._variables = run_example(job)
@@ -115,8 +139,13 @@ class _Worker:
     def _job_is_waiting(self) -> bool:
         return bool(select.select([self._channel], [], [], 0)[0])
 
+    def _send_printed(self, text: str) -> None:
+        with suppress(OSError):  # the run is being stopped
+            wire.send(self._channel, text.encode(errors="backslashreplace"))
+
     def _send_now(self, event: object) -> None:
         for stream in (sys.stdout, sys.stderr):
-            stream.flush()
+            with suppress(AttributeError, ValueError):  # the script may have closed or replaced it
+                stream.flush()
         wire.send(self._channel, event)
         wire.receive(self._channel)

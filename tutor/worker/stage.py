@@ -7,9 +7,11 @@ import linecache
 import os
 import random
 import sys
+import traceback
 import warnings
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, redirect_stderr, redirect_stdout
+from dataclasses import replace
 from pathlib import Path
 from types import ModuleType
 from typing import TYPE_CHECKING, Any, TextIO
@@ -20,6 +22,7 @@ from tutor.runner.limits import FIGURES_KEPT
 from tutor.runner.outcome import Outcome, Verdict
 from tutor.runner.problem import Problem
 from tutor.text import count
+from tutor.worker import guards
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -27,6 +30,9 @@ if TYPE_CHECKING:
     from tutor.plots.scene import Scene
 
 _WARNINGS_KEPT = 10
+_ABOUT_EXIT = (
+    "`exit()` ends the whole program, so nothing after it ran. To leave a function, use `return`; a loop, `break`."
+)
 
 
 class Stage:
@@ -35,6 +41,8 @@ class Stage:
         self.filename = filename
         self.error: Problem | None = None
         self.notes: list[str] = []
+        self.in_shell = False
+        """Whether the code is a program of its own, for which `exit()` is an ordinary way to end."""
         self._exit_status = 0
         self.figures: list[Figure] = []
         self._wants_images, self._send = images, send
@@ -42,6 +50,7 @@ class Stage:
         self._images: list[bytes] = []
         self._figures_left_out = 0
         self._warnings: dict[tuple[type[Warning], int | None], Problem] = {}
+        self._noise: set[tuple[type[Warning], int | None, object]] = set()
 
     @contextmanager
     def watching(self) -> Iterator[None]:
@@ -72,12 +81,17 @@ class Stage:
         except BaseException as error:
             if not (isinstance(error, SystemExit) and not error.code):
                 self.fail(error)
+            elif not self.in_shell:
+                self.notes.append(_ABOUT_EXIT)
 
     def fail(self, error: BaseException) -> None:
+        guards.make_room()
         from tutor.explain import explain_error
 
         with self.quiet():
             self.error = explain_error(error, self.filename)
+        if isinstance(error, SystemExit) and not self.in_shell:
+            self.error = replace(self.error, explanation=self.error.explanation or _ABOUT_EXIT)
         code = error.code if isinstance(error, SystemExit) else 130 if isinstance(error, KeyboardInterrupt) else 1
         self._exit_status = code if isinstance(code, int) else 1
 
@@ -114,17 +128,26 @@ class Stage:
             exit_status=self._exit_status,
         )
 
-    def _warn(self, message: Warning | str, category: type[Warning], *_: Any, **__: Any) -> None:
+    def _warn(self, message: Warning | str, category: type[Warning], *origin: Any, **_: Any) -> None:
         from tutor.explain import explain_warning
 
-        if len(self._warnings) >= _WARNINGS_KEPT:
+        stack = traceback.walk_stack(sys._getframe(1))
+        line = next((line for frame, line in stack if frame.f_code.co_filename == self.filename), None)
+        # Explaining is slow, and a loop may set off the same warning thousands of times.
+        met = (category, line) in self._warnings or (category, line, origin[:2]) in self._noise
+        if met or len(self._warnings) >= _WARNINGS_KEPT:
             return
         warning = message if isinstance(message, Warning) else category(message)
         problem = explain_warning(warning, sys._getframe(1), self.filename)
-        if problem and (category, problem.line) not in self._warnings:
-            self._warnings[category, problem.line] = problem
-            if self._send:
-                self._send(problem)
+        if problem:
+            self.warn(problem, (category, line))
+        else:
+            self._noise.add((category, line, origin[:2]))
+
+    def warn(self, problem: Problem, kind: tuple[type[Warning], int | None]) -> None:
+        self._warnings[kind] = problem
+        if self._send:
+            self._send(problem)
 
 
 def remember(source: Source) -> None:

@@ -2,6 +2,7 @@
 
 import gc
 import importlib
+from collections.abc import Callable
 from contextlib import suppress
 
 _SCIKIT_LEARN = (
@@ -10,13 +11,14 @@ _SCIKIT_LEARN = (
 )
 
 
-def load_libraries() -> None:
+def load_libraries(given_up: Callable[[], bool]) -> None:
     # A broken library is reported by the run that imports it, where the learner can see the error.
     with suppress(Exception):
-        for name in ("tutor.worker.serving", "tutor.worker.checking", "tutor.explain", "tutor.kit", "pandas"):
+        first = ("tutor.worker.serving", "tutor.worker.checking", "tutor.explain", "tutor.kit", "pandas")
+        for name in (*first, *(f"sklearn.{name}" for name in _SCIKIT_LEARN.split())):
+            if given_up():
+                return
             importlib.import_module(name)
-        for name in _SCIKIT_LEARN.split():
-            importlib.import_module(f"sklearn.{name}")
         from tutor.method import install_recorder
 
         install_recorder()
