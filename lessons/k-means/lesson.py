@@ -142,11 +142,12 @@ def customers(rng):
 
     yield rng.permutation(around([[0, 0], [0, 1], [1, 0]], [50_000, 3])), 3
     # Each column alone splits these rows into three clear, wrong groups, so a wrong scale is recognized on any seed.
-    spent = [10_000, 10_200, 10_000, 10_200, 90_000, 90_000, 10_001, 10_201, 90_001]
-    yield np.column_stack([spent, [1, 1.01, 5, 5, 1, 1.01, 5, 1, 1]]), 3
+    # They come five times over, since mini-batch k-means starts from a sample, which could miss a group of two.
+    six = np.array([[10_000, 1], [10_200, 1.01], [10_000, 5], [10_200, 5], [90_000, 1], [90_000, 1.01]])
+    yield np.vstack([six + np.array([dollars, 0]) for dollars in range(5)]), 3
     yield rng.permutation(around([[0, 1, 0], [1, 0, 1]], [0.01, -300, 7])), 2
     yield around([[0, 0], [0, 1], [1, 0], [1, 1]], [0.02, 9000]), 4
-    yield rng.permutation(around(np.eye(4, 3), rng.permutation([0.001, 20, 400_000]))), 4
+    yield rng.permutation(around([[0, 0, 0], [0, 0, 1], [1, 1, 0]], rng.permutation([0.001, 20, 400_000]))), 3
 
 
 @cluster.judge
