@@ -105,7 +105,7 @@ def tables_that_show_leaks(rng):
     yield without_close_calls(X[:150], y[:150], X[150:])
     X = np.column_stack([np.repeat([1.0, 2], 4), [100, 400, 500, 700, 300, 600, 800, 900]])
     yield X, np.repeat([0, 1], 4), np.array([[1.0, 780], [2, 420]])
-    for width, labels in ((2, (0, 1)), (3, (1, 2)), (5, (3, 7))):
+    for width, labels in ((2, (0, 1)), (3, (2, 5)), (5, (3, 7))):
         # Random labels make predictions sensitive to any change of scale. The first column is skewed, which tells
         # standardizing from other scalings, and far wider in the test rows, which shows statistics taken from them.
         X_train, X_test = rng.uniform(-1.7, 1.7, (60, width)), rng.normal(0.3, 1, (120, width))
