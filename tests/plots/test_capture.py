@@ -152,3 +152,10 @@ def test_a_secondary_axis_has_its_own_values(ax):
     ax.set_xlim(0, 10)
     ax.secondary_xaxis("top", functions=(lambda x: 2 * x, lambda x: x / 2))
     assert {float(tick.text): tick.at for tick in panel(ax).top.ticks}[5] == pytest.approx(0.25)
+
+
+def test_a_few_points_on_the_wrong_side_do_not_undo_the_link(ax):
+    ax.contourf(*GRID, GRID[0] < 0)
+    ax.scatter([-1, -1], [0, 1], label="off")
+    ax.scatter([1, 1], [0, 1], label="on")
+    assert class_at(ax, 0.1) == "on"

@@ -11,6 +11,7 @@ from tutor.plots.scene import CYCLE, Array, Color, Entry, Field, Mark, Points, R
 
 Pairs = dict[float, Points]
 _NUMBER = re.compile(r"(?:[A-Za-z ]*[ =]\s*)?([-+]?\d+)")
+_ENOUGH_POINTS = 12  # fewer cannot tell a wrong pairing from a poor model
 _VIRIDIS_ENDS = ((68, 1, 84), (253, 231, 37))
 
 
@@ -107,6 +108,8 @@ def _by_order(values: list[float], maps: list[Field], classes: list[Points]) -> 
     orders = (classes, sorted(classes, key=lambda one: one.label))
     options = [{value: order[place] for value, place in zip(values, places, strict=True)} for order in orders]
     scores = [sum(found[one][index] for index, one in enumerate(option.values())) for option in options]
+    if sum(one.total for one in classes) < _ENOUGH_POINTS:
+        return options[0]
     best = int(scores[1] > 1.2 * scores[0])
     return options[best] if scores[best] >= 0.6 * np.max(list(found.values()), axis=0).sum() else {}
 
