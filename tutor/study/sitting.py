@@ -127,7 +127,8 @@ class Sitting:
             outcome = self.study.runner.run(jobs.Run(source))
             if isinstance(self.step, Example) and (self.step.fails or not outcome.error):
                 self._finish()
-            return outcome
+            # An example as it was written has its author's own remarks on its method.
+            return replace(outcome, notes=()) if source.code == getattr(self.step, "code", "") else outcome
         outcome = self.study.runner.run(jobs.Check(self.step.task, source, seed))
         verdict, stopped = outcome.verdict, outcome.error and outcome.error.type == "Stopped"
         if verdict and verdict.status in ("passed", "failed") and not stopped:
