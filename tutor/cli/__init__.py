@@ -3,7 +3,7 @@
 import click
 
 from tutor import __version__
-from tutor.cli import authoring, learning, running
+from tutor.cli import authoring, learning, running, teaching
 from tutor.cli.options import Commands, shared_options
 
 
@@ -14,7 +14,7 @@ def main() -> None:
     """Learn machine learning by doing it. Begin with `tutor start`."""
 
 
-for module in (learning, running, authoring):
+for module in (learning, running, authoring, teaching):
     for command in vars(module).values():
         if isinstance(command, click.Command):
             main.add_command(shared_options(command))

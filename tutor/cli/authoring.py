@@ -2,7 +2,29 @@
 
 import click
 
-from tutor.cli.options import look, open_study
+from tutor.cli.options import course_folder, look, open_study
+
+
+@click.command()
+@click.argument("name")
+def new(name: str) -> None:
+    """Start a working lesson in the folder that --course names, making the course too if need be."""
+    import shlex
+
+    from tutor.course.scaffold import BadName, add_lesson
+    from tutor.text import printable
+
+    look()
+    if (folder := course_folder()) is None:
+        raise click.UsageError(printable(f"Say where, as in: tutor new {shlex.quote(name)} --course my-course"))
+    try:
+        written = add_lesson(folder, name)
+    except BadName as error:
+        raise click.UsageError(printable(str(error))) from None
+    for path in written:
+        click.echo(printable(f"Wrote {path}"))
+    where = f"{name} --course {shlex.quote(str(folder))}"
+    click.echo(printable(f"\nTry it:    tutor start {where}\nProve it:  tutor verify {where}"))
 
 
 @click.command()

@@ -1,0 +1,103 @@
+"""The examples in the pages for instructors and authors work as they are printed."""
+
+import gc
+import os
+import shlex
+import subprocess
+from pathlib import Path
+
+import pytest
+from click.testing import CliRunner
+from markdown_it import MarkdownIt
+
+from tutor.cli import main
+from tutor.course.catalog import Course
+from tutor.course.verify import Verifier, track_faults
+
+DOCS = Path(__file__).parents[2] / "docs"
+
+
+def blocks(page, language):
+    tokens = MarkdownIt().parse((DOCS / page).read_text())
+    return [token.content for token in tokens if token.type == "fence" and token.info == language]
+
+
+def tutor(*arguments):
+    result = CliRunner().invoke(main, list(map(str, arguments)))
+    gc.enable()
+    return result
+
+
+@pytest.fixture
+def faults(open_study):
+    def verify(folder, *ids):
+        study = open_study(folder)
+        verifier = Verifier(study.runner, seeds=1, mutate=False)
+        steps = [study.course.step(wanted) if "/" in wanted else None for wanted in ids]
+        lessons = [study.course.lesson(wanted.partition("/")[0]) for wanted in ids]
+        return [str(fault) for pair in zip(lessons, steps, strict=True) for fault in verifier.faults(*pair)]
+
+    return verify
+
+
+def test_the_authors_page_shows_a_whole_lesson_that_is_sound(tmp_path, faults):
+    tutor("new", "ranges", "--course", tmp_path)
+    for name, language in (("lesson.md", "markdown"), ("lesson.py", "python")):
+        (tmp_path / "ranges" / name).write_text(blocks("writing-lessons.md", language)[0])
+    assert [step.kind for step in Course(tmp_path).lesson("ranges").steps] == ["playground", "question", "exercise"]
+    assert faults(tmp_path, "ranges") == []
+
+
+def test_the_instructors_page_leads_from_a_new_course_to_its_report(tmp_path, faults, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    _install, start, folder, reports = (
+        block.replace("/srv", str(tmp_path)).splitlines() for block in blocks("teaching.md", "sh")
+    )
+    course = tmp_path / "stats"
+    assert tutor(*shlex.split(start[0])[1:]).exit_code == 0
+    (course / "course.toml").write_text(blocks("teaching.md", "toml")[0].replace("/srv", str(tmp_path)))
+    rows = "".join(f"{row % 7},{row % 5},{row % 7 + 2 * (row % 5) + row % 3}\n" for row in range(40))
+    (course / "data/crops.csv").write_text(f"rain,sun,harvest\n{rows}")
+    assert faults(course, "first-steps", "lab-regression/real-table") == list(track_faults(Course(course))) == []
+
+    subprocess.run(folder[0], shell=True, check=True)
+    Path(tutor("path", "first-steps/center", "--course", course).stdout.strip()).write_text("mine = 1\n")
+    assert tutor("export", "--hand-in", "--course", course).exit_code == 0
+    shown = [tutor(*shlex.split(line.partition(">")[0])[1:]) for line in reports]
+    assert [result.exit_code for result in shown] == [0] * 4
+    assert "Statistics 101: 1 learner\n3 lessons" in shown[0].stdout
+    assert "\n1 lesson" in shown[1].stdout
+    assert "| mine = 1" in shown[2].stdout
+    assert len(shown[3].stdout.splitlines()) == 2
+
+
+@pytest.mark.parametrize(
+    "listing",
+    [
+        'id = "c"\n[[unit]]\ntitle = "U"\nlessons = ["welcome"]  # mine\n',
+        '\ufeffid = "c"\r\n[[unit]]\r\ntitle = "Ü"\r\nlessons = [\r\n  "welcome",  # mine\r\n]\r\n',
+        'id = "c"\n[[unit]]\ntitle = "U"\nlessons = [\n  "welcome",  # mine, or "arrays"\n]\n[settings.welcome]',
+        'id = "c"\n[[unit]]\ntitle = "U"\nlessons = ["welcome", "second"]  # mine\n',
+    ],
+)
+def test_a_new_lesson_joins_a_course_whose_own_words_are_kept(tmp_path, listing):
+    (tmp_path / "course.toml").write_bytes(listing.encode())
+    assert tutor("new", "second", "--course", tmp_path).exit_code == 0
+    assert Course(tmp_path).lesson_ids == ["welcome", "second"]
+    assert "# mine" in (tmp_path / "course.toml").read_text()
+
+
+@pytest.mark.parametrize("name", ["first", "My Lesson", "../out", "data"])
+def test_a_name_that_is_taken_or_unfit_changes_nothing(tmp_path, name):
+    tutor("new", "first", "--course", tmp_path / "c")
+    (tmp_path / "c/first/lesson.md").write_text("mine")
+    before = list(os.walk(tmp_path))
+    assert tutor("new", name, "--course", tmp_path / "c").exit_code == 2
+    assert list(os.walk(tmp_path)) == before
+    assert (tmp_path / "c/first/lesson.md").read_text() == "mine"
+
+
+def test_a_new_course_does_not_share_progress_with_one_of_the_same_name(tmp_path):
+    folder = tmp_path / Course().id
+    tutor("new", "first", "--course", folder)
+    assert Course(folder).id != Course().id
