@@ -16,7 +16,7 @@ from tutor.grading.compare import conform, is_table, materialized
 from tutor.grading.exercise import Function
 from tutor.method import Ban, Use, forbidding, recording
 from tutor.plots import gallery
-from tutor.runner.limits import FIGURES_KEPT, OUTPUT_KEPT
+from tutor.runner.limits import FIGURES_KEPT, OUTPUT_KEPT, make_room
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -100,6 +100,8 @@ def make_call(function: Function, given: tuple[Any, ...], seed: int, bans: Seque
                 call.result = materialized(function(*call.arguments))
             except BaseException as error:
                 call.error = error
+                if isinstance(error, MemoryError):
+                    make_room()
         gallery.show_open()
     call.output = "" if printed.closed else printed.getvalue()
     return call

@@ -1,6 +1,7 @@
 """Comparing results by what they mean, whatever holds them."""
 
 from collections.abc import Callable, Collection, Iterator, Mapping, Set
+from contextlib import suppress
 from decimal import Decimal
 from itertools import islice
 from numbers import Number
@@ -47,7 +48,10 @@ def as_array(value: Any) -> NDArray[Any] | None:
         return array.astype(str)
     if all(isinstance(item, bool | np.bool_) for item in array.flat):
         return array.astype(bool)
-    return array.astype(float) if all(isinstance(item, Number | Decimal | np.bool_) for item in array.flat) else None
+    if all(isinstance(item, Number | Decimal | np.bool_) for item in array.flat):
+        with suppress(OverflowError):  # a whole number can be larger than any float
+            return array.astype(float)
+    return None
 
 
 def conform(expected: Any, got: Any) -> Any:

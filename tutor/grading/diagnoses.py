@@ -77,7 +77,10 @@ def diagnose(exam: Exam, function: Function, marks: list[Mark], index: int) -> C
             unusable = f"`{name}` returned {kind_of(pair.got)} that is not what the task describes. Read it once more."
             return shape_cause("Your result", pair, exam.exercise.parts) or Cause("wrong kind of result", unusable)
         case _:
-            return next(filter(None, _why_it_differs(evidence)))
+            try:
+                return next(filter(None, _why_it_differs(evidence)))
+            except RecursionError:
+                return Cause("wrong kind of result", f"`{name}` returned something that contains itself.")
 
 
 def _why_it_differs(evidence: _Evidence) -> Iterator[Cause | None]:

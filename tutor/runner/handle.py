@@ -139,6 +139,9 @@ class Worker:
                 if isinstance(message, bytes):
                     self._overheard.add(message)
                     continue
+                if message == wire.FAREWELL:
+                    self._open = False
+                    continue
                 if on_event:
                     on_event(message)
                 wire.send(self._channel, None)  # the worker waits for this, so output and plots keep their order

@@ -1,5 +1,7 @@
 """How much one run may use. These guard against accidents; they are not a sandbox."""
 
+import resource
+import sys
 from dataclasses import dataclass
 
 SOURCE_CHARACTERS = 1_000_000
@@ -8,6 +10,7 @@ OUTPUT_KEPT = 20_000
 FIGURES_KEPT = 12
 PARALLEL_JOBS = 2
 """What `n_jobs=-1` means: each job loads the libraries anew, and a server may have a hundred cores."""
+_BYTES_TO_EXPLAIN = 2**27
 
 
 @dataclass(frozen=True)
@@ -19,3 +22,16 @@ class Limits:
     output_bytes: int = 20_000_000
     file_bytes: int = 200_000_000
     """Of any one file, so that an endless loop does not fill a shared disk."""
+
+
+def make_room() -> None:
+    """Explaining an error takes memory and stack, which the learner's code may have used up."""
+    size, ceiling = resource.getrlimit(resource.RLIMIT_AS)
+    if size not in (ceiling, resource.RLIM_INFINITY):
+        set_limit(resource.RLIMIT_AS, size + _BYTES_TO_EXPLAIN)
+    sys.setrecursionlimit(max(sys.getrecursionlimit(), 1000))
+
+
+def set_limit(what: int, wanted: int) -> None:
+    ceiling = resource.getrlimit(what)[1]
+    resource.setrlimit(what, (wanted if ceiling == resource.RLIM_INFINITY else min(wanted, ceiling), ceiling))

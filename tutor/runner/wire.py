@@ -8,6 +8,8 @@ from typing import Any
 _LENGTH = struct.Struct("!Q")
 NUMBER = struct.Struct("!i")
 """What the parent writes on a lifeline: first the worker's process id, later its exit code."""
+FAREWELL = "farewell"
+"""Sent ahead of an outcome by a worker that will take no further job."""
 
 
 def send(channel: socket.socket, message: object) -> None:

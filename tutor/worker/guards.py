@@ -8,9 +8,7 @@ import sys
 import threading
 from pathlib import Path
 
-from tutor.runner.limits import PARALLEL_JOBS, Limits
-
-_BYTES_TO_EXPLAIN = 2**28
+from tutor.runner.limits import PARALLEL_JOBS, Limits, set_limit
 
 
 def leave_last_words(descriptor: int) -> None:
@@ -25,23 +23,10 @@ def impose(limits: Limits | None) -> None:
         return
     signal.setitimer(signal.ITIMER_PROF, limits.cpu_seconds)
     os.environ.setdefault("LOKY_MAX_CPU_COUNT", str(PARALLEL_JOBS))
-    _limit(resource.RLIMIT_FSIZE, limits.file_bytes)
+    set_limit(resource.RLIMIT_FSIZE, limits.file_bytes)
     if sys.platform == "linux":  # macOS does not enforce a limit on memory
         size = int(Path("/proc/self/statm").read_bytes().split()[0]) * resource.getpagesize()
-        _limit(resource.RLIMIT_AS, size + limits.memory_bytes)
-
-
-def make_room() -> None:
-    """Explaining an error takes memory and stack, which the learner's code may have used up."""
-    size, ceiling = resource.getrlimit(resource.RLIMIT_AS)
-    if size not in (ceiling, resource.RLIM_INFINITY):
-        _limit(resource.RLIMIT_AS, size + _BYTES_TO_EXPLAIN)
-    sys.setrecursionlimit(max(sys.getrecursionlimit(), 1000))
-
-
-def _limit(what: int, wanted: int) -> None:
-    ceiling = resource.getrlimit(what)[1]
-    resource.setrlimit(what, (wanted if ceiling == resource.RLIM_INFINITY else min(wanted, ceiling), ceiling))
+        set_limit(resource.RLIMIT_AS, size + limits.memory_bytes)
 
 
 def left_something_running() -> bool:

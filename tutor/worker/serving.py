@@ -15,6 +15,7 @@ from typing import TYPE_CHECKING, assert_never
 
 from tutor.runner import jobs, wire
 from tutor.runner.endings import mishap
+from tutor.runner.limits import make_room
 from tutor.runner.outcome import Outcome
 from tutor.runner.problem import Problem
 from tutor.worker import exploring, fonts, guards
@@ -51,18 +52,20 @@ def serve(channel_fd: int, last_words_fd: int, *, warm: bool) -> None:
         try:
             outcome = worker.do(job)
         except BaseException as error:
-            guards.make_room()
+            make_room()
             outcome = _upset(job, error)
         for stream in streams:
             with suppress(OSError, ValueError):
                 stream.flush()
         if os.getpid() != pid:  # a copy that the learner's code forked must not answer too
             break
+        if leaving := guards.left_something_running():
+            wire.send(channel, wire.FAREWELL)
         wire.send(channel, replace(outcome, cpu_seconds=time.process_time() - began))
         if isinstance(job, jobs.RunScript):
             channel.detach()  # it stays open until Python has shut down, which tells the runner when that is
             return
-        if guards.left_something_running():
+        if leaving:
             break
         if (sys.stdout, sys.stderr) != streams or sys.stdout.closed or sys.stderr.closed:
             streams = open_streams()  # for the console

@@ -18,11 +18,10 @@ from typing import TYPE_CHECKING, Any, TextIO
 
 from tutor.plots import gallery
 from tutor.runner.jobs import Source
-from tutor.runner.limits import FIGURES_KEPT
+from tutor.runner.limits import FIGURES_KEPT, make_room
 from tutor.runner.outcome import Outcome, Verdict
 from tutor.runner.problem import Problem
 from tutor.text import count
-from tutor.worker import guards
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -85,7 +84,7 @@ class Stage:
                 self.notes.append(_ABOUT_EXIT)
 
     def fail(self, error: BaseException) -> None:
-        guards.make_room()
+        make_room()
         from tutor.explain import explain_error
 
         with self.quiet():
