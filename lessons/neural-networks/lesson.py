@@ -1,0 +1,206 @@
+from functools import cache
+
+import numpy as np
+from sklearn.datasets import load_digits, make_circles
+from sklearn.model_selection import train_test_split
+from sklearn.neural_network import MLPClassifier
+
+from tutor.grading import Choice, Exercise, Knob, playground, require, same_form
+from tutor.kit import CLASS_SHAPES, class_shape, decision_map, scatter_groups, seed_from
+
+SWITCHES = np.array([[0.0, 0], [0, 1], [1, 0], [1, 1]])
+LIGHT = np.array([0, 1, 1, 0])
+ENOUGH = 0.85
+
+
+def random_layer(rng, rows, inputs, units):
+    return rng.normal(0, 1, (rows, inputs)), rng.normal(0, 1, (inputs, units)), rng.normal(0, 1, units)
+
+
+def rings(rng, rows):
+    return make_circles(rows, noise=0.1, factor=0.35, random_state=seed_from(rng))
+
+
+def corners(rng, rows):
+    corner = rng.permutation(np.arange(rows) % 4)
+    return rng.normal(2 * SWITCHES[corner] - 1, 0.3), LIGHT[corner]
+
+
+@playground(weight=Knob(-6, 6, step=0.5, start=1), bias=Knob(-6, 6, step=0.5, start=0))
+def one_unit(ax, weight, bias):
+    x = np.linspace(-3, 3, 121)
+    ax.plot(x, np.tanh(weight * x + bias))
+    ax.set(xlabel="x", ylabel="output", ylim=(-1.1, 1.1), title=f"output at x = 1: {np.tanh(weight + bias):.2f}")
+
+
+layer = Exercise("layer")
+layer.slip("np.tanh(sums)", "sums", "Those are the weighted sums. Pass them through `np.tanh`.")
+layer.slip(" + biases", "", "The biases are left out. Add them to the weighted sums, before `np.tanh`.")
+layer.slip(
+    "np.tanh(sums)", "np.tanh(X @ W) + biases", "The biases are added after the bend. Add them before `np.tanh`."
+)
+layer.slip("np.tanh(sums)", "1 / (1 + np.exp(-sums))", "That is the sigmoid. These units use `np.tanh`.")
+
+
+@layer.cases
+def layers(rng):
+    yield np.linspace(-3, 3, 41)[:, None], np.array([[2.0, -1, 4]]), np.array([2.0, 0, -6])
+    yield np.array([[1.0, 2]]), np.array([[1.0], [-1]]), np.array([1.0])
+    yield random_layer(rng, 3, 3, 3)
+    yield random_layer(rng, 7, 4, 2)
+
+
+@layer.picture
+def their_units(ax, X, W, biases, result):
+    if X.shape[1] == 1:
+        for unit, outputs in enumerate(result.T):
+            ax.plot(X[:, 0], outputs, label=f"unit {unit}")
+        ax.set(xlabel="x", ylabel="output", title="your layer")
+        ax.legend()
+
+
+@playground(first=Knob(-0.25, 2.25, step=0.5, start=1.25), second=Knob(-0.25, 2.25, step=0.5, start=2.25))
+def two_thresholds(ax, first, second):
+    def light(X):
+        hidden = np.tanh(8 * (X.sum(axis=1, keepdims=True) - [first, second]))
+        return (hidden @ [1, -1] > 1).astype(int)
+
+    decision_map(ax, light, SWITCHES, LIGHT, names=("off", "on"))
+    ax.set(xlabel="switch a", ylabel="switch b", title=f"{(light(SWITCHES) == LIGHT).sum()} of 4 corners right")
+
+
+forward = Exercise("forward")
+forward.slip("np.tanh(X", "(X", "The hidden units have no bend. Pass their sums through `np.tanh`.")
+forward.slip(
+    "np.tanh(X", "sigmoid(X", "Your hidden units use the sigmoid. They use `np.tanh`; only the output does not."
+)
+forward.slip("return sigmoid", "return ", "That is the output unit's sum. `sigmoid` turns it into a probability.")
+forward.slip("return sigmoid", "return np.tanh", "Your output runs from -1 to 1. The output unit uses `sigmoid`.")
+forward.slip(" + c)", ")", "The output unit's bias is left out. Add `c` inside the sigmoid.")
+forward.slip(" + b)", ")", "The hidden units' biases are left out. Add `b` inside `np.tanh`.")
+
+
+@forward.cases
+def networks(rng):
+    yield SWITCHES, np.full((2, 2), 4.0), np.array([-2.0, -6]), np.array([4.0, -4]), -4.0
+    yield np.array([[1.0]]), np.array([[2.0]]), np.array([-2.0]), np.array([3.0]), 1.0
+    for rows, inputs, units in ((3, 3, 3), (9, 4, 5)):
+        yield *random_layer(rng, rows, inputs, units), rng.normal(0, 1, units), rng.uniform(0.5, 2)
+
+
+@forward.picture
+def their_light(ax, X, W, b, v, c, result):
+    if np.array_equal(X, SWITCHES):
+        ax.bar(["neither", "only b", "only a", "both"], result)
+        ax.set(xlabel="switches up", ylabel="your output", title="XOR: high when exactly one is up")
+
+
+@cache
+def fitted_to_shape(shape, units, seed):
+    X, y = class_shape(shape, 500)
+    model = MLPClassifier([units], activation="tanh", solver="lbfgs", alpha=0.1, max_iter=2000, random_state=seed)
+    return model.fit(X[:100], y[:100]), X, y
+
+
+@playground(shape=Choice(*CLASS_SHAPES, start="circles"), units=Choice(1, 2, 4, 32, start=2), seed=Knob(0, 4, step=1))
+def three_shapes(ax, shape, units, seed):
+    model, X, y = fitted_to_shape(shape, units, seed)
+    decision_map(ax, model.predict, X[:100], y[:100])
+    ax.set_title(f"training {model.score(X[:100], y[:100]):.2f}, test {model.score(X[100:], y[100:]):.2f}")
+
+
+NOT_FITTED = "Your network has not been fitted. Call its `fit` with `X` and `y` before you return it."
+TOO_FEW_UNITS = "Your network gets under 85% of new rows right. It has very few hidden units: give it some more."
+UNTRAINED = (
+    "Your network gets under 85% of new rows right. Its search may have stopped too soon: "
+    'try `solver="lbfgs"` and a higher `max_iter`, and keep `alpha` small.'
+)
+
+ring = Exercise("ring", same=same_form)
+ring.slip("model.fit(X, y)", "model", NOT_FITTED)
+ring.slip("[16]", "[1]", TOO_FEW_UNITS)
+ring.slip('solver="lbfgs",\n        alpha=0.1, max_iter=1000', "max_iter=1", UNTRAINED)
+for setting in ("[17]", "alpha=", "max_iter="):
+    ring.equivalent(setting, "Any settings that reach the accuracy are right.")
+
+
+@ring.cases
+def curved_classes(rng):
+    yield rings(rng, 150)
+    yield corners(rng, 150)
+
+
+@ring.judge
+def predicts_new_rows(call, X, y):
+    model = call.result
+    network = model[-1] if hasattr(model, "steps") else getattr(model, "best_estimator_", model)
+    require(isinstance(network, MLPClassifier), "Return the fitted `MLPClassifier` itself.")
+    require(hasattr(network, "coefs_"), NOT_FITTED)
+    # Every class is symmetric about the center, so the mirrored rows are new rows of the same classes.
+    small = min(len(biases) for biases in network.intercepts_[:-1] or [[]]) < 4
+    require(model.score(-X, y) >= ENOUGH, TOO_FEW_UNITS if small else UNTRAINED)
+
+
+@ring.picture
+def their_map(ax, X, y, result):
+    decision_map(ax, result.predict, X, y)
+    ax.set_title(f"your network: {result.score(-X, y):.0%} of new rows right")
+
+
+REFITTED = "Something is fitted on `X_new`. Fit the scaler on the training rows, and only `transform` the new ones."
+UNSCALED = "The network trains on the raw, large values. Standardize the training rows before `fit`."
+HALF_SCALED = (
+    "Under 85% of the new rows are right. Check that they go through the same scaling as the training rows "
+    "before `predict`, and that the network's settings still let it learn."
+)
+
+stuck = Exercise("stuck", same=same_form)
+stuck.slip("scaler.transform(X_train)", "X_train", UNSCALED)
+stuck.slip("scaler.transform(X_new)", "X_new", HALF_SCALED)
+stuck.slip("scaler.transform(X_new)", "scaler.fit_transform(X_new)", REFITTED)
+for setting in ("[17]", "alpha=", "max_iter="):
+    stuck.equivalent(setting, "Any settings that reach the accuracy are right.")
+
+
+@stuck.cases
+def large_units(rng):
+    for make in (rings, corners):
+        X, y = make(rng, 120)
+        center, spread = rng.uniform(6000, 9000, 2), rng.uniform(300, 900, 2)
+        # The new rows mirror the training rows, with a jitter, and so have their classes.
+        yield center + spread * X, y, center + spread * rng.normal(-X[:90], 0.02)
+
+
+@stuck.judge
+def learns_honestly(call, X_train, y_train, X_new):
+    networks = [fit for fit in call.record.model_fits if fit.name == "MLPClassifier"]
+    require(networks, "No `MLPClassifier` was fitted. Keep the network, and change what goes into it.")
+    require(not call.record.fitted_on(X_new), REFITTED)
+    require(np.shape(call.result) == (len(X_new),), "Return one predicted class for each row of `X_new`.")
+    raw = not networks[-1].transformed and (networks[-1].rows_of(X_train) >= 0).all()
+    require(np.mean(call.result == y_train[: len(X_new)]) >= ENOUGH, UNSCALED if raw else HALF_SCALED)
+
+
+@stuck.picture
+def their_classes(ax, X_train, y_train, X_new, result):
+    scatter_groups(ax, X_new, result)
+    right = np.mean(result == y_train[: len(X_new)])
+    ax.set(xlabel="feature 0", ylabel="feature 1", title=f"your predictions: {right:.0%} right")
+
+
+@cache
+def digit_reader():
+    X, y = load_digits(return_X_y=True)
+    X_train, X_test, y_train, y_test = train_test_split(X / 16, y, test_size=0.2, random_state=0)
+    model = MLPClassifier([32], activation="tanh", learning_rate_init=0.01, tol=0.001, random_state=0)
+    return model.fit(X_train, y_train), X_test.reshape(-1, 8, 8), y_test
+
+
+@playground(pixels=Knob(-2, 2, step=1, start=0), digit=Knob(0, 9, step=1, start=3))
+def slide_the_digits(ax, pixels, digit):
+    model, images, y = digit_reader()
+    moved = np.pad(images, ((0, 0), (0, 0), (2, 2)))[:, :, 2 - pixels : 10 - pixels]
+    predicted = model.predict(moved.reshape(-1, 64))
+    shown = np.argmax(y == digit)
+    ax.imshow(moved[shown], cmap="gray")
+    ax.set_title(f"read as {predicted[shown]}; all digits: {np.mean(predicted == y):.0%} right")
