@@ -32,7 +32,7 @@ def audit(job: Audit) -> Iterator[Finding]:
                 findings += _survivors(checkers[:_MUTANT_SEEDS])
         yield from findings
     except LessonFault as fault:
-        yield Finding(str(fault), "Mend the lesson's Python here.", fault.line or 1)
+        yield Finding(str(fault), "Mend that here, or in the solution or setting that leads to it.", fault.line or 1)
 
 
 def _outcome(checker: Checker, code: str) -> Outcome:

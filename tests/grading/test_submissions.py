@@ -1,0 +1,36 @@
+"""Whole files as learners write them, for the core exercises. They are model-written and model-labelled.
+
+TUTOR_TEST_SEEDS=50 checks that no verdict flickers.
+"""
+
+import os
+import re
+import tomllib
+from itertools import groupby
+from pathlib import Path
+
+import pytest
+
+from tutor.runner.jobs import Check, Source
+from tutor.study.feedback import feedback
+
+SEEDS = range(int(os.environ.get("TUTOR_TEST_SEEDS", 1)))
+FILES = sorted(Path(__file__).with_name("submissions").glob("*.toml"))
+CASES = sorted(
+    (case for file in FILES for case in tomllib.loads(file.read_text())["case"]), key=lambda case: case["exercise"]
+)
+BY_EXERCISE = {exercise: list(cases) for exercise, cases in groupby(CASES, key=lambda case: case["exercise"])}
+
+
+@pytest.mark.parametrize("exercise", BY_EXERCISE)
+def test_right_answers_pass_and_wrong_ones_are_told_why(open_study, exercise):
+    study = open_study()
+    task, misjudged = study.exercise(exercise).task, []
+    for case in BY_EXERCISE[exercise]:
+        for seed in SEEDS:
+            outcome = study.runner.run(Check(task, Source(case["code"], "answer.py"), seed))
+            told = feedback(outcome)
+            wanted = "passed" if case["right"] else "failed"
+            if outcome.verdict.status != wanted or (seed == 0 and not re.search(case.get("names", ""), told, re.I)):
+                misjudged.append((case["why"], seed, told))
+    assert misjudged == []
