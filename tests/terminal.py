@@ -3,6 +3,7 @@
 import os
 import sys
 import time
+from contextlib import suppress
 from pathlib import Path
 
 import pexpect
@@ -70,4 +71,5 @@ class Terminal:
         return self.process.exitstatus
 
     def close(self):
-        self.process.close(force=True)
+        with suppress(pexpect.ExceptionPexpect):  # it was killed, but a busy machine takes a moment over that
+            self.process.close(force=True)

@@ -112,8 +112,10 @@ def _folder(home: Path) -> Finding:
 def _libraries(study: Study, look: Look) -> Finding:
     outcome = study.runner.run(Run(Source(_TRIAL, "<doctor>")))
     advice = "Install the tutor again, in a new virtual environment."
-    if outcome.error:
-        return Finding("FAULT", "libraries", f"{outcome.error.type}: {outcome.error.message} {advice}")
+    if error := outcome.error:
+        if error.type in ("NotStarted", "Killed", "MemoryError", "TimeLimit"):
+            advice = "The machine is short of something: see `free -h`, `uptime` and `ulimit -a`, or ask who runs it."
+        return Finding("FAULT", "libraries", f"{error.type}: {error.message.rstrip('.')}. {advice}")
     try:
         from tutor.plots.draw import draw
     except (ImportError, OSError) as error:

@@ -16,7 +16,7 @@ from rich.table import Table
 from rich.text import Text
 from textual import events
 from textual.app import App
-from textual.filter import LineFilter
+from textual.filter import LineFilter, Monochrome, NoColor
 
 from tutor.course.model import CourseError, Step
 from tutor.study import overview
@@ -58,7 +58,7 @@ class TutorApp(App[None]):
         """What the footer said when the present key was pressed."""
         self._first = first, review
         self._idle = IdleWatch(study.runner)
-        self._ascii = [themes.AsciiOnly()] if look.ascii else []
+        self._own_filters = [*[NoColor()] * (not look.color), *[themes.AsciiOnly()] * look.ascii]
         self.ansi_theme_dark, self.ansi_theme_light = themes.DARK_COLORS, themes.LIGHT_COLORS
         self.animation_level = "none"
         for theme in (themes.DARK, themes.LIGHT):
@@ -68,11 +68,12 @@ class TutorApp(App[None]):
     def _set_theme(self, name: str) -> None:
         self.look = replace(self.look, dark=name != "light")
         name = "dark" if self.look.dark else "light"
-        few_colors = self.no_color or self.console.color_system == "standard"  # then the terminal's own are best
+        few_colors = not self.look.color or self.console.color_system == "standard"  # then the terminal's own are best
         self.theme = f"ansi-{name}" if few_colors else name
 
     def get_line_filters(self) -> Sequence[LineFilter]:
-        return [*super().get_line_filters(), *self._ascii]
+        # Textual's own answer to NO_COLOR turns the terminal's default colors into black on black.
+        return [*(each for each in super().get_line_filters() if not isinstance(each, Monochrome)), *self._own_filters]
 
     def get_default_screen(self) -> TutorScreen:
         return LessonScreen(*self._first)

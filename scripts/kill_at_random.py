@@ -1,0 +1,82 @@
+"""Kill a working tutor with SIGKILL at random moments, and see what that costs. Needs Linux and the `dev` extra.
+
+.venv/bin/python -m scripts.kill_at_random [KILLS] [SEED]
+"""
+
+import json
+import os
+import random
+import signal
+import sys
+import tempfile
+import time
+from pathlib import Path
+
+from tests.processes import descendants, wait_until_gone
+from tests.terminal import TUTOR, Terminal
+from tutor.study.session import Study
+
+COURSE = Path(__file__).parents[1] / "tests" / "sample"
+STEP = "measuring/spread"
+MOST_SECONDS_LOST = 1
+
+
+def open_work() -> tuple[str, int]:
+    """The answer, and how many events there are. Every line of every record must be whole."""
+    study = Study(COURSE)
+    for record in study.learner.workbook.folder.rglob("*.jsonl"):
+        for line in record.read_bytes().splitlines():
+            json.loads(line)
+    text = study.sit(study.locate(STEP)).draft.text
+    assert not study.learner.trouble, study.learner.trouble
+    return text, len(study.learner.events)
+
+
+def kill_once(rng: random.Random, turn: int, startup: float) -> tuple[float, dict[str, float]]:
+    """When it was killed, and when each word that was typed had come on screen."""
+    screen = Terminal([TUTOR, "start", STEP, "--course", str(COURSE)], (80, 24), "/")
+    shown = {}
+    if rng.random() < 0.2:
+        time.sleep(rng.uniform(0, startup))
+    else:
+        screen.wait_for("def spread")
+        end = time.monotonic() + rng.uniform(0, 1.5)
+        while time.monotonic() < end:
+            word = f"#{turn}.{len(shown)};"
+            screen.press("end")
+            screen.type(word)
+            screen.wait_for(word)
+            shown[word] = time.monotonic()
+            if rng.random() < 0.2:  # a check, or a step away and back, which writes to the journal
+                screen.press(*rng.choice([["ctrl+r"], ["ctrl+n", "ctrl+p"]]))
+            screen.read(rng.uniform(0, 0.1))
+    started = descendants(screen.process.pid)
+    screen.process.kill(signal.SIGKILL)
+    killed = time.monotonic()
+    wait_until_gone([screen.process.pid, *started])
+    screen.close()
+    return killed, shown
+
+
+def main(kills: int = 200, seed: int = 0) -> None:
+    rng, worst, words, events = random.Random(seed), 0.0, 0, 0
+    with tempfile.TemporaryDirectory() as home, tempfile.TemporaryDirectory() as temporary:
+        os.environ |= {"TUTOR_HOME": home, "TMPDIR": temporary}
+        answer = Study(COURSE).learner.workbook.path(STEP)
+        answer.parent.mkdir(parents=True)
+        for turn in range(kills):
+            answer.write_text("\ndef spread(x):\n    return x.max()\n")
+            killed, shown = kill_once(rng, turn, startup=1.5)
+            text, now = open_work()
+            assert "def spread(x):\n    return x.max()\n" in text and now >= events, text
+            events, words = now, words + len(shown)
+            worst = max([worst, *(killed - at for word, at in shown.items() if word not in text)])
+        partial = len(list(Path(home).rglob("*.partial")))
+        assert not list(Path(temporary).iterdir())
+    print(f"{kills} kills, {words} words typed, {events} events: every file opened whole, and no process was left.")
+    print(f"The oldest typing that was lost was {worst:.2f} s old. Half-written copies left to clear away: {partial}.")
+    sys.exit(worst > MOST_SECONDS_LOST)
+
+
+if __name__ == "__main__":
+    main(*map(int, sys.argv[1:]))
