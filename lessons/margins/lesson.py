@@ -71,7 +71,7 @@ margin.slip("w + b)", "w)", "`b` is left out, so your boundary passes through ze
 
 @margin.cases
 def boundaries(rng):
-    yield *separable_birds(), np.array([-1.6, 2.0]), -0.5
+    yield *separable_birds(), np.array([-2.0, 2.0]), -0.8
     yield np.array([[0.0, 0], [3, 4]]), np.array([0, 1]), np.array([3.0, 4]), -10.0
     for columns in (1, 2, 4):
         X, w, b = rng.normal(0, 2, (30, columns)), rng.uniform(1.5, 3, columns), rng.uniform(0.5, 2)

@@ -150,8 +150,8 @@ def their_map(ax, X, y, result):
 REFITTED = "Something is fitted on `X_new`. Fit the scaler on the training rows, and only `transform` the new ones."
 UNSCALED = "The network trains on the raw, large values. Standardize the training rows before `fit`."
 HALF_SCALED = (
-    "Under 85% of the new rows are right. Check that they go through the same scaling as the training rows "
-    "before `predict`, and that the network's settings still let it learn."
+    "Under 85% of the new rows are right. Check that the training rows are centered as well as shrunk, and that the "
+    "new rows go through the same scaling before `predict`."
 )
 
 stuck = Exercise("stuck", same=same_form)
