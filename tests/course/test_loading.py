@@ -1,3 +1,4 @@
+import ast
 import re
 from contextlib import suppress
 from pathlib import Path
@@ -144,3 +145,10 @@ def test_any_course_file_gives_a_course_or_a_clear_error(tmp_path_factory, text)
     (folder / "course.toml").write_bytes(text.encode(errors="replace"))
     with suppress(CourseError):
         assert Course(folder).lesson_ids
+
+
+def test_a_long_list_setting_is_wrapped_in_code():
+    columns = [f"column {number}" for number in range(12)]
+    code = parse(TEXT.replace('plants["height"].max()', "{{columns}}"), columns=columns).steps[1].code
+    assert max(map(len, code.splitlines())) <= 72
+    assert ast.literal_eval(ast.parse(code).body[3].value.args[0]) == columns

@@ -42,3 +42,9 @@ def test_the_trend_is_the_datas_even_on_an_inverted_axis(ax):
 )
 def test_the_description_gives_the_data(gallery, name, words):
     assert words in describe(gallery(name))
+
+
+def test_a_straight_line_through_unsorted_points_is_told_from_left_to_right(ax):
+    x = np.array([5, 2, 1, 4, 5])
+    ax.plot(x, 6 + x)
+    assert "rises from (1, 7) to (5, 11)" in describe(capture(ax.figure))

@@ -28,6 +28,7 @@ _OPTION = re.compile(r"^[-*] \[([ xX])\] ", re.MULTILINE)
 _HINT = re.compile(r"^\d+\. ", re.MULTILINE)
 _TERM = re.compile(r"^[-*] \*\*(.+?)\*\*:? *", re.MULTILINE)
 _SETTING = re.compile(r"\{\{(\w+)\}\}")
+_CODE_WIDTH = 70
 _BLOCKS = (
     "python example",
     "python example fails",
@@ -116,7 +117,7 @@ class _Reader:
                 return match[0]
             found = self.code.settings[match[1]]
             if as_code:
-                return json.dumps(found, ensure_ascii=False, default=str) if not isinstance(found, bool) else str(found)
+                return _literal(found, column=match.start() - text.rfind("\n", 0, match.start()) - 1)
             return ", ".join(map(str, found)) if isinstance(found, list) else str(found)
 
         return _SETTING.sub(value, text) if self.code.settings else text
@@ -186,6 +187,18 @@ class _Reader:
                 line, "A question needs exactly one right option.", "Mark that one `- [x]`, the rest `- [ ]`."
             )
         return tuple(options)
+
+
+def _literal(value: Any, column: int) -> str:
+    """Python for a setting. A long list goes on over several lines."""
+    if not isinstance(value, list):
+        return str(value) if isinstance(value, bool) else json.dumps(value, ensure_ascii=False, default=str)
+    lines = [""]
+    for item in (_literal(item, column) for item in value):
+        if lines[-1] and column + len(lines[-1]) + len(item) > _CODE_WIDTH:
+            lines.append("")
+        lines[-1] += f"{item}, "
+    return "[" + f"\n{' ' * (column + 1)}".join(line.rstrip() for line in lines).rstrip(",") + "]"
 
 
 def _unindented(item: str) -> str:

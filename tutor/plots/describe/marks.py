@@ -70,6 +70,8 @@ def _crossing(xy: Array) -> Array:
 
 
 def _course(xy: Array, x: Axis, y: Axis) -> str:
+    if np.linalg.matrix_rank(xy - xy[0], tol=1e-4) < 2:  # a straight line through unsorted points goes back over itself
+        xy = xy[np.argsort(xy[:, 0])]
     ends = f"from {pair(xy[0], x, y)} to {pair(xy[-1], x, y)}"
     steps = np.diff(xy[:, 0])
     if steps.min() < -1e-9 and steps.max() > 1e-9:
