@@ -44,7 +44,7 @@ def kill_once(rng: random.Random, turn: int, startup: float) -> tuple[float, dic
         while time.monotonic() < end:
             word = f"#{turn}.{len(shown)};"
             screen.press("end")
-            screen.type(word)
+            screen.type(f"{word} ")
             screen.wait_for(word)
             shown[word] = time.monotonic()
             if rng.random() < 0.2:  # a check, or a step away and back, which writes to the journal

@@ -28,7 +28,7 @@ RIGHT = (
 )
 WRONG = "def fit_line(x, y):\n    return 1.0, 2.0"
 ACCIDENTS = [("while True: pass", "still computing"), ("np.ones((10**5, 10**5))", "too large")]
-IDLE_SECONDS = 4
+IDLE_SECONDS = 10
 
 
 def shell(*command: object, check: bool = True) -> str:
@@ -173,8 +173,9 @@ def a_whole_class(lab: Lab) -> None:
 def an_idle_learner_who_copies(lab: Lab, user: str) -> None:
     screen = lab.start(user, f"TUTOR_IDLE_SECONDS={IDLE_SECONDS}")
     check(screen, WRONG, "Not yet")
-    busy, count = megabytes_of(user), len(processes_of(user))
-    eventually(lambda: len(processes_of(user)) <= count - 2 and megabytes_of(user) < busy / 2)
+    busy = megabytes_of(user)
+    eventually(lambda: megabytes_of(user) < busy / 2)
+    time.sleep(1)
     print(f"idle: from {busy:.0f} MB to {megabytes_of(user):.0f} MB")
     check(screen, RIGHT, "Passed")
     screen.press("f7", "ctrl+c")

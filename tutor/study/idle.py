@@ -28,7 +28,9 @@ class IdleWatch:
         return was_away
 
     def _watch(self) -> None:
-        while (left := self._last_sign + self._seconds - time.monotonic()) > 0 or self._runner.busy:
+        while (left := self._last_sign + self._seconds - time.monotonic()) > 0:
             time.sleep(min(_SECONDS, max(0.1, left)))
+            if self._runner.busy:  # a whole wait more, since a new spare is started after the run
+                self._last_sign = time.monotonic()
         self._runner.rest()
         self._watching = False

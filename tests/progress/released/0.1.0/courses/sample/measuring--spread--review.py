@@ -1,0 +1,2 @@
+def spread(x):
+    return max(x) - min(x)

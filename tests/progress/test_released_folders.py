@@ -1,0 +1,36 @@
+"""Each folder in released/ was written by that release, in the sample course. Never edit one: add another."""
+
+import shutil
+from pathlib import Path
+
+import pytest
+
+from tutor.progress.schedule import due_at
+from tutor.study.session import Study
+
+RELEASED = sorted((Path(__file__).parent / "released").iterdir())
+
+
+@pytest.mark.parametrize("folder", RELEASED, ids=lambda folder: folder.name)
+def test_a_folder_from_an_earlier_release_opens_whole_and_can_be_carried_on(folder, home, sample):
+    shutil.copytree(folder, home)
+    study = Study(sample)
+    written = study.learner.workbook.journal.read_bytes()
+    exercise, question, words = (study.sit(study.locate(f"measuring/{name}")) for name in ("spread", "which", "words"))
+    assert len(study.learner.events) == written.count(b"\n")
+    assert (study.locate(None).id, study.setting("theme")) == ("measuring/words", "light")
+    assert study.is_done(study.locate("measuring/look"))
+    assert question.progress.mistakes == ["Adding 1 to every height."]
+    assert (words.progress.answers, words.draft.text) == (["With one outlier."], "With one outlier. Or two")
+
+    progress = exercise.progress
+    assert (progress.attempts, progress.hints, progress.helped, len(progress.reviews)) == (2, 2, "solution", 1)
+    assert due_at(progress, is_question=False) > progress.done_at
+    assert exercise.draft.text.endswith("# größte − kleinste")
+    assert [version.why for version in exercise.versions()] == ["right", "checked"]
+
+    exercise.restore(exercise.versions()[1])
+    study.open(exercise.step)
+    assert exercise.draft.path.read_text().endswith("return x.max()\n")
+    assert Study(sample).locate(None).id == "measuring/spread"
+    assert study.learner.workbook.journal.read_bytes().startswith(written)
