@@ -29,7 +29,11 @@ mean_mass.slip(">", ">=", "A flipper exactly as long as the cutoff is being incl
 mean_mass.slip(">", "<", "That is the mean for the shorter flippers. The mask should be `flipper > cutoff`.")
 mean_mass.slip("mass[chosen]", "flipper[chosen]", "That is those birds' mean flipper length. Use the mask on `mass`.")
 mean_mass.slip("mass[chosen]", "chosen", "That is the mean of the mask: the share of birds. Average `mass[chosen]`.")
-mean_mass.slip("mass[chosen]", "mass", "That is the mean of all the birds. Pick some first, with the mask in brackets.")
+mean_mass.slip(
+    "mass[chosen]",
+    "mass",
+    "That is the mean of all the birds. Compare `flipper` with `cutoff`, and use that mask to pick from `mass`.",
+)
 mean_mass.slip(
     "mass[chosen]",
     "(mass * chosen)",
@@ -66,6 +70,12 @@ look_alikes.slip("mass[closest]", "gaps[closest]", "Those are the smallest gaps.
 look_alikes.slip("[:k]", "[-k:]", "Those are the farthest birds. `argsort` puts the smallest gaps first: take `[:k]`.")
 look_alikes.slip("[:k]", "", "That is every bird, in the right order. Keep the first `k` with the slice `[:k]`.")
 look_alikes.slip("mass[closest]", "mass[closest].mean()", "That is their mean. Return the `k` masses themselves.")
+look_alikes.slip("[:k]", "[k]", "That is a single bird, the one at position `k`. The first `k` need a colon: `[:k]`.")
+look_alikes.slip(
+    "mass[closest]",
+    "np.sort(mass)[closest]",
+    "Sorting `mass` parts each mass from its flipper. Use the positions on `mass` as it is.",
+)
 
 
 @look_alikes.cases
@@ -100,6 +110,16 @@ row_shares.slip(
     "totals.reshape(-1, 1)",
     "counts.sum()",
     "That makes the whole table add up to 1. Each row needs its own total, from `axis=1`.",
+)
+row_shares.slip(
+    "counts / totals.reshape(-1, 1)",
+    "counts.T / totals",
+    "The shares are right, but rows and columns have changed places. Turn the result back with `.T`.",
+)
+row_shares.slip(
+    "totals.reshape(-1, 1)",
+    "counts.sum(axis=0).reshape(-1, 1)",
+    "Those are the totals of the columns. The totals of the rows come from `axis=1`.",
 )
 
 

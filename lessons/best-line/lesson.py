@@ -1,3 +1,5 @@
+"""Checks and pictures for the lesson on the least-squares line."""
+
 import numpy as np
 
 from tutor.grading import LINE_FITTERS, Choice, Exercise, Knob, playground, table
@@ -41,6 +43,11 @@ residuals.slip(
     "slope + intercept * x",
     "Slope and intercept have swapped jobs. It is the slope that multiplies `x`.",
 )
+residuals.slip(
+    "y - predicted",
+    "y - intercept + slope * x",
+    "Only the intercept is subtracted, and `slope * x` is added. Subtract the whole prediction, in parentheses.",
+)
 
 
 @residuals.cases
@@ -68,7 +75,7 @@ for change in ("y - y.mean() -> y + y.mean()", "y.mean() -> y.sum()"):
 fit_line.slip(
     "(dx**2)",
     "(dy**2)",
-    "Your slope predicts x from y, so their roles are swapped. Divide by the spread of x, not of y.",
+    "You divide by the spread of y, which swaps the roles and predicts x from y. Divide by the sum of `dx ** 2`.",
 )
 fit_line.slip(
     "(dx**2)",
@@ -124,6 +131,39 @@ fit_line.slip(
     "(dx * dy).sum()",
     "abs((dx * dy).sum())",
     "Your slope is never negative, but a line can fall. Keep the sign of the sum of `dx * dy`.",
+)
+fit_line.slip(
+    "(dx * dy)",
+    "abs(dx * dy)",
+    "Absolute values drop the products' signs, so your slope is never negative. Add the products up as they are.",
+)
+fit_line.slip(
+    "(dx * dy).sum()",
+    "(dx * dy).mean()",
+    "You divide a mean by a sum, so your slope is n times too small. Use sums on both the top and the bottom.",
+)
+fit_line.slip(
+    "(dx**2).sum()",
+    "(dx**2).mean()",
+    "You divide a sum by a mean (the variance), so your slope is n times too large. Use sums for both.",
+)
+fit_line.slip(
+    "(dx**2)", "abs(dx)", "The bottom of your fraction adds up absolute values. It needs the squares: `dx ** 2`."
+)
+fit_line.slip(
+    "y.mean() - slope * x.mean()",
+    "(y.mean() - slope) * x.mean()",
+    "The slope is right, but the intercept's parentheses subtract first. Multiply `slope` by the mean of `x` first.",
+)
+fit_line.slip(
+    "y.mean() - slope * x.mean()",
+    "y.mean() - x.mean()",
+    "The slope is right, but the intercept leaves it out. Multiply the mean of `x` by `slope` before you subtract.",
+)
+fit_line.slip(
+    "y.mean() - slope * x.mean()",
+    "y.mean() - slope",
+    "The slope is right, but the intercept leaves out the mean of `x`. Subtract `slope * x.mean()`.",
 )
 
 NOT_CENTERED = "Your slope suits a line through the origin, (0, 0). Subtract the means before you multiply."
@@ -203,6 +243,11 @@ def over_the_deviation(x, y):
 def through_the_medians(x, y):
     slope = best_slope(x, y)
     return slope, np.median(y) - slope * np.median(x)
+
+
+@fit_line.mistake("Sorting `x` and `y` separately breaks up the pairs. Keep each `x` with the `y` from its own row.")
+def sorted_apart(x, y):
+    return line_with_slope(best_slope(np.sort(x), np.sort(y)), x, y)
 
 
 @fit_line.picture

@@ -7,7 +7,14 @@ from tutor.kit import HOURS, SCORE, seed_from
 
 PENGUINS = table("penguins").dropna()
 WORDS = table("words")
-SENSES = ["auditory", "gustatory", "haptic", "interoceptive", "olfactory", "visual"]
+SENSES = {
+    "auditory": "hearing",
+    "gustatory": "taste",
+    "haptic": "touch",
+    "interoceptive": "inside the body",
+    "olfactory": "smell",
+    "visual": "sight",
+}
 # With this many draws, every statistical limit in this file is more than six standard errors wide.
 MANY = 5000
 
@@ -18,7 +25,7 @@ NOT_THE_SIGNAL = "With `sd` at 0, only the signal should be left. Check its form
 NOT_NORMAL = "Your noise has the right spread, but is not bell-shaped. Draw it with `rng.normal`."
 NOT_REPEATABLE = "The same seed gave different results. Draw all the noise from `np.random.default_rng(seed)`."
 SEED_IGNORED = "Another seed gave the same result. Start the generator from the argument `seed`, not a fixed number."
-SHARED_NOISE = "Both arrays share their noise. Make one generator, draw from it twice, and add each draw to `heat`."
+SHARED_NOISE = "The same noise is in both arrays. Make one generator, draw from it twice, and add each draw to `heat`."
 
 
 def correlation(x, y):
@@ -103,6 +110,11 @@ covariance.slip(
     "Distances from a mean always average 0. Multiply `dx` by `dy` first, and take the mean of the products.",
 )
 covariance.slip("(dx * dy)", "abs(dx * dy)", "Keep the products' signs: they tell a falling trend from a rising one.")
+covariance.slip(
+    "(dx * dy).mean()",
+    "dx * dy.mean()",
+    "Your `.mean()` applies to the y part alone. Put the whole product in parentheses first: `(dx * dy).mean()`.",
+)
 covariance.equivalent("x - x.mean() -> x + x.mean()", "While `dy` sums to 0, a shift of x changes nothing.")
 covariance.equivalent("y - y.mean() -> y + y.mean()", "While `dx` sums to 0, a shift of y changes nothing.")
 covariance.equivalent("x.mean() -> x.sum()", "While `dy` sums to 0, a shift of x changes nothing.")
@@ -128,14 +140,14 @@ def their_covariance(ax, x, y, result):
     ax.legend()
 
 
-@playground(noise=Knob(0, 24, step=2, start=4), slope=Choice(-2, -1, -0.5, 0.5, 1, 2, start=1))
+@playground(noise=Knob(0, 20, step=2, start=4), slope=Choice(-1, -0.5, 0.5, 1, start=1))
 def drown_the_signal(ax, noise, slope):
     rng = np.random.default_rng(2)
     x, ends = rng.normal(0, 10, 100), np.array([-30, 30])
     y = slope * x + noise * rng.normal(size=100)
     ax.plot(ends, slope * ends, color="C1", label="signal")
     ax.scatter(x, y, color="C0", label="data")
-    ax.set(xlim=(-30, 30), ylim=(-60, 60), xlabel="x", ylabel="y", title=f"r = {correlation(x, y):.2f}")
+    ax.set(xlim=(-30, 30), ylim=(-50, 50), xlabel="x", ylabel="y", title=f"r = {correlation(x, y):.2f}")
     ax.legend()
 
 
@@ -155,7 +167,7 @@ strongest.equivalent("np.ones", "Every starting value is overwritten.")
 
 @strongest.cases
 def tables(rng):
-    yield WORDS[SENSES].to_numpy(), WORDS["concreteness"].to_numpy()
+    yield WORDS[list(SENSES)].to_numpy(), WORDS["concreteness"].to_numpy()
     yield np.array([[1.0, 8], [3, 6], [2, 4], [4, 2]]), np.array([1.0, 2, 3, 4])
     for columns, sign in ((1, -1), (3, 1), (5, -1)):
         X = rng.normal(3, 1, (40, columns))
@@ -167,7 +179,7 @@ def tables(rng):
 
 @strongest.picture
 def their_choice(ax, X, y, result):
-    names = SENSES if len(X) == len(WORDS) else [f"column {at}" for at in range(X.shape[1])]
+    names = list(SENSES.values()) if len(X) == len(WORDS) else [f"column {at}" for at in range(X.shape[1])]
     colors = ["C1" if at == result[0] else "C0" for at in range(len(names))]
     ax.barh(names, [correlation(column, y) for column in X.T], color=colors)
     ax.set(xlim=(-1, 1), xlabel="r", title=f"your pick: {names[int(result[0])]}, r = {result[1]:.2f}")

@@ -1,3 +1,5 @@
+"""Checks and pictures for the lesson on measuring errors."""
+
 import numpy as np
 
 from tutor.grading import METRICS, Choice, Exercise, Knob, playground, table
@@ -10,7 +12,7 @@ FORECAST = np.array([11.0, 14, 18, 21, 14])
 def forecasts(rng):
     """Good, lopsided and hopeless predictions, for targets on both sides of zero."""
     yield TEMPERATURE, FORECAST
-    yield np.array([-2.0, 0, 2]), np.array([3.0, -1, -1])
+    yield np.array([-2.0, 0, 2]), np.array([3.0, -2, 0])
     for rows, center, lean, noise in ((8, 50, 3, 1), (30, 0, -1, 2), (12, -20, 9, 8), (150, 5, 0, 0.5)):
         y = rng.normal(center, 4, rows)
         yield y, y + rng.normal(lean, noise, rows)
@@ -135,6 +137,16 @@ rmse.slip(
 )
 rmse.slip("np.sqrt(", "(", "That is the MSE, in squared units. Take its square root.")
 rmse.slip(".mean()", ".sum()", "That is the root of the sum of the squares. Take their mean before the root.")
+rmse.slip(
+    "np.sqrt((errors**2).mean())",
+    "errors.std()",
+    "A standard deviation centers the errors, so it forgives guesses that all run high. Square them as they are.",
+)
+rmse.slip(
+    "np.sqrt((errors**2).mean())",
+    "np.sqrt((errors**2).sum()) / len(y)",
+    "You divide by n after the root. The mean of the squares belongs inside the root.",
+)
 
 
 @rmse.picture
@@ -257,7 +269,7 @@ def share_removed(ax, y, predicted, result):
     ax.legend()
 
 
-@playground(shift=Knob(0, 30, step=2, start=0), place=Choice("last", "middle"))
+@playground(shift=Knob(0, 16, step=2, start=0), place=Choice("last", "middle"))
 def drag_a_point(ax, shift, place):
     x = np.arange(1.0, 13)
     clean = 3 + 0.5 * x + np.random.default_rng(1).normal(0, 0.6, len(x))
@@ -268,7 +280,7 @@ def drag_a_point(ax, shift, place):
     ax.plot(x, np.polyval(np.polyfit(x, clean, 1), x), color="gray", label="line before")
     ax.plot(x, predicted, color="C1", label="line now")
     title = f"MAE {np.abs(errors).mean():.1f}, RMSE {np.sqrt((errors**2).mean()):.1f}"
-    ax.set(ylim=(0, 41), xlabel="x", ylabel="y", title=title)
+    ax.set(ylim=(0, 27), xlabel="x", ylabel="y", title=title)
     ax.legend()
 
 
@@ -282,6 +294,12 @@ for signed, side in (("predicted - y", "high"), ("y - predicted", "low")):
 worst_rows.slip("[::-1][:k]", "[:k]", "Those are the best rows. `np.argsort` starts with the smallest: reverse it.")
 worst_rows.slip("[::-1][:k]", "[-k:]", "Those are the right rows, but the worst comes last. Reverse them.")
 worst_rows.slip("np.argsort", "np.sort", "Those are the sizes of the misses. `np.argsort` gives their positions.")
+worst_rows.slip(
+    "[::-1][:k]",
+    "[:k][::-1]",
+    "You keep `k` rows before you reverse, so they are the best ones. Reverse first, then take `[:k]`.",
+)
+worst_rows.slip("[:k]", "", "That is every row, in the right order. Keep the first `k` with `[:k]`.")
 
 
 @worst_rows.cases
@@ -291,7 +309,7 @@ def mistyped_masses(rng):
     mass[[10, 60, 95]] += [3000, -4000, 2000]
     yield mass, np.polyval(np.polyfit(flipper, mass, 1), flipper), 3
     yield np.array([10.0, 20, 30, 40]), np.array([12.0, 11, 31, 45]), 2
-    for rows, k in ((9, 1), (7, 7), (60, 5)):
+    for rows, k in ((9, 1), (7, 6), (60, 5)):
         y = rng.normal(0, 5, rows)
         yield y, y + rng.normal(0, 3, rows), k
 

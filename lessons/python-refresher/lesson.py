@@ -1,5 +1,6 @@
 """Checks and pictures for the Python refresher. Arguments are plain numbers, lists and tuples."""
 
+import math
 from itertools import accumulate
 
 from tutor.grading import Choice, Exercise, Knob, playground
@@ -11,6 +12,13 @@ percent_change.slip(" * 100", "", "That is the change as a fraction. Multiply it
 percent_change.slip("/ before", "/ after", "That compares the gain with the later mass. Divide by `before`.")
 percent_change.slip("gain / before", "after / before", "That is the whole new mass as a percentage. Use only the gain.")
 percent_change.slip("gain / before", "abs(gain) / before", "A loss should come out negative, so keep the gain's sign.")
+percent_change.slip(
+    "gain / before",
+    "after - before / before",
+    "Python divides before it subtracts. Put `after - before` in parentheses, or use `gain`.",
+)
+percent_change.slip("gain / before", "before / gain", "The fraction is upside down. Divide the gain by `before`.")
+percent_change.slip("gain / before", "gain", "The gain is still in grams. Divide it by `before` to get a fraction.")
 
 
 @percent_change.cases
@@ -55,6 +63,11 @@ count_heavy.slip(
 )
 count_heavy.slip(">", ">=", "A mass equal to the limit is being counted. Count only those that are greater, with `>`.")
 count_heavy.slip("count + 1", "count + mass", "That adds up the heavy birds' masses. To count them, add 1 for each.")
+count_heavy.slip(
+    "    count = 0\n    for mass in masses:",
+    "    for mass in masses:\n        count = 0",
+    "`count` goes back to 0 in every round. Set it to 0 once, before the loop.",
+)
 
 
 @count_heavy.cases
@@ -110,6 +123,9 @@ distance.slip(
     "flipper_b) * 2",
     "The flipper gap is doubled, not squared. A power is written with two stars: `** 2`.",
 )
+distance.slip(
+    "flipper_b) ** 2", "flipper_b) ^ 2", "In Python, `^` is not a power. Write a square with two stars: `** 2`."
+)
 distance.slip("math.sqrt(squares)", "squares", "That is the sum of the squares. Take its square root with `math.sqrt`.")
 distance.slip("** 2", "* 2", "Both gaps are doubled, not squared. A power is written with two stars: `** 2`.")
 
@@ -121,3 +137,17 @@ def pairs_of_birds(rng):
     yield (45, 200), (45, 200)
     for _ in range(3):
         yield tuple(tuple(bird) for bird in rng.uniform((33, 172), (59, 231), (2, 2)).round(1).tolist())
+
+
+@distance.picture
+def their_ruler(ax, a, b, result):
+    if a != b:
+        reach = result / math.dist(a, b)
+        ax.scatter(*zip(a, b, strict=True), label="penguins")
+        ax.plot(
+            *([start, start + reach * (end - start)] for start, end in zip(a, b, strict=True)),
+            "C1",
+            label="your distance",
+        )
+        ax.set(title="the line should end on the other bird", xlabel="bill (mm)", ylabel="flipper (mm)")
+        ax.legend()

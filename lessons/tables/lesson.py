@@ -95,11 +95,12 @@ def their_arrays(ax, table, predictors, target, result):
 @playground(measurement=Choice(*MEASUREMENTS))
 def compare_species(ax, measurement):
     column = MEASUREMENTS[measurement]
-    edges = np.linspace(PENGUINS[column].min(), PENGUINS[column].max(), 17)
-    for name, values in PENGUINS.groupby("species")[column]:
-        ax.hist(values.dropna(), edges, alpha=0.6, label=name)
-    ax.set(xlabel=column, ylabel="penguins", ylim=(0, 45))
-    ax.legend()
+    species = PENGUINS.groupby("species")[column]
+    rng = np.random.default_rng(0)
+    for strip, (_, values) in enumerate(species):
+        ax.scatter(values, strip + rng.uniform(-0.25, 0.25, len(values)))  # scattered, so that equal values show
+    ax.set_yticks(range(species.ngroups), list(species.groups))
+    ax.set(xlabel=column, ylim=(-0.5, 2.5))
 
 
 share_by_group = Exercise("zoo-shares", same=same_table)
@@ -112,6 +113,16 @@ share_by_group.slip(
     ".mean()",
     ".sum() / len(table)",
     "That divides by the size of the whole table. Divide by each group's own size, as its mean does.",
+)
+share_by_group.slip(
+    "(group)",
+    '("group")',
+    "In quotes, `group` is only a word. The argument already holds the column's name, so leave the quotes off.",
+)
+share_by_group.slip(
+    "[trait]",
+    '["trait"]',
+    "In quotes, `trait` is only a word. The argument already holds the column's name, so leave the quotes off.",
 )
 
 
@@ -148,6 +159,21 @@ fill_holes.slip(
     'values.replace(-999, float("nan"))',
     "values",
     "The -999 codes are still there. Replace them with `NaN`, and keep the Series that `replace` returns.",
+)
+fill_holes.slip(
+    "marked.fillna",
+    "values.fillna",
+    "Your mean is right, but the -999 codes are still there. Fill the Series in which they have become `NaN`.",
+)
+fill_holes.slip(
+    'float("nan")',
+    "0",
+    "The -999 codes have become 0, which passes for a real value. Turn them into `NaN`, so that they count as holes.",
+)
+fill_holes.slip(
+    "marked.mean()",
+    "marked.sum() / len(marked)",
+    "Your mean counts the holes among its rows. `mean()` divides by the number of real values.",
 )
 
 

@@ -96,6 +96,8 @@ predict_mass.slip("- 5840", "+ 5840", "Your penguins are far too heavy: 5840 is 
 predict_mass.slip(" - 5840", "", "The multiplication is right. Now subtract 5840 on the same line.")
 predict_mass.slip("flippers - 5840", "(flippers - 5840)", "Multiply first, then subtract: leave out the parentheses.")
 predict_mass.slip("5840", "5,840", "Python reads a comma as the start of a second value. Write 5840 without one.")
+predict_mass.slip("50 * flippers", "50 + flippers", "The 50 is added. Multiply by it, with a star: `50 * flippers`.")
+predict_mass.slip("50 * flippers", "50 ** flippers", "Two stars make a power. Multiply with one: `50 * flippers`.")
 
 
 @predict_mass.cases
