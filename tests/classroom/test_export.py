@@ -59,6 +59,8 @@ def test_the_page_has_answers_verdicts_and_real_figures(command, learner):
 def test_an_export_reveals_nothing_unseen_and_changes_none_of_the_learners_files(command, learner, file):
     home = learner("ada", ("done", "heights"), look="open('notes.txt', 'w').write('replaced')\n")
     (home / "courses/sample/notes.txt").write_text("mine")
+    (home / "courses/sample/loop").symlink_to(home)
+    (home / "courses/sample/broken").symlink_to("nowhere")
     before = files_under(home)
     assert command("export", "-o", file, home=home).exit_code == 0
     assert files_under(home) == before
@@ -134,7 +136,7 @@ def test_the_notebook_runs_elsewhere_whatever_state_the_answers_are_in(command, 
     settings = {"cwd": elsewhere, "env": os.environ | {"MPLBACKEND": "agg"}, "capture_output": True, "text": True}
     ran = subprocess.run([sys.executable, "-c", script], input=json.dumps(code), timeout=120, **settings)
     assert (ran.returncode, ran.stdout) == (0, "9\n7 carried name\n"), ran.stderr
-    assert sorted(path.name for path in (elsewhere / "data").iterdir()) == ["plants.csv", "zoo.csv"]
+    assert sorted(path.name for path in (elsewhere / "data").iterdir()) == ["README.md", "plants.csv", "zoo.csv"]
     set_aside = [name for name, answer in answers.items() if any(f"```python\n{answer}\n```" in cell for cell in text)]
     assert set_aside == ["endless", "failing", "unparsed", "leaving", "dying", "needy", "spoiled"]
     assert f"````text\n{ATTACK}\n````" in "".join(text)

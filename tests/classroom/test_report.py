@@ -43,6 +43,7 @@ def test_each_learner_has_a_row_with_the_help_that_they_took(rows, group):
 
 def test_the_overview_says_who_is_stuck_and_counts_a_mistake_once_a_learner(command, group):
     text = command("report", group).stdout
+    assert ["1", "measuring", "4", "0", "1", "1", "1", "1"] in [line.split() for line in text.splitlines()]
     assert "measuring/spread: 1 of the 4 who tried\n    di\n" in text
     assert "measuring/spread: 2 of the 4 who tried\n    That is the largest value.\n" in text
     assert "measuring/which: 2 of the 3 who tried\n    Adding 1 to every height.\n" in text
@@ -89,6 +90,14 @@ def test_every_way_to_name_a_learners_work_finds_it_once(command, rows, learner,
     other = command("report", home / "courses/another")
     assert other.exit_code == 1
     assert "'another', which --course" in other.stderr
+
+
+def test_an_instructors_own_folder_called_courses_is_not_taken_for_a_learners(command, rows, learner, tmp_path):
+    kept = tmp_path / "courses/sample"
+    kept.mkdir(parents=True)
+    command("export", "-o", kept / "ada.json", "--name", "Ada", home=learner("ada", PASS))
+    command("path", "measuring/spread", home=kept / "bo")
+    assert pick(rows(kept), "learner", "alone") == [("Ada", "1"), ("bo", "0")]
 
 
 def test_a_learners_records_and_folder_are_one_row_with_the_latest_work(command, rows, learner):

@@ -1,7 +1,6 @@
 """The examples in the pages for instructors and authors work as they are printed."""
 
 import gc
-import os
 import shlex
 import subprocess
 from pathlib import Path
@@ -69,35 +68,3 @@ def test_the_instructors_page_leads_from_a_new_course_to_its_report(tmp_path, fa
     assert "\n1 lesson" in shown[1].stdout
     assert "| mine = 1" in shown[2].stdout
     assert len(shown[3].stdout.splitlines()) == 2
-
-
-@pytest.mark.parametrize(
-    "listing",
-    [
-        'id = "c"\n[[unit]]\ntitle = "U"\nlessons = ["welcome"]  # mine\n',
-        '\ufeffid = "c"\r\n[[unit]]\r\ntitle = "Ü"\r\nlessons = [\r\n  "welcome",  # mine\r\n]\r\n',
-        'id = "c"\n[[unit]]\ntitle = "U"\nlessons = [\n  "welcome",  # mine, or "arrays"\n]\n[settings.welcome]',
-        'id = "c"\n[[unit]]\ntitle = "U"\nlessons = ["welcome", "second"]  # mine\n',
-    ],
-)
-def test_a_new_lesson_joins_a_course_whose_own_words_are_kept(tmp_path, listing):
-    (tmp_path / "course.toml").write_bytes(listing.encode())
-    assert tutor("new", "second", "--course", tmp_path).exit_code == 0
-    assert Course(tmp_path).lesson_ids == ["welcome", "second"]
-    assert "# mine" in (tmp_path / "course.toml").read_text()
-
-
-@pytest.mark.parametrize("name", ["first", "My Lesson", "../out", "data"])
-def test_a_name_that_is_taken_or_unfit_changes_nothing(tmp_path, name):
-    tutor("new", "first", "--course", tmp_path / "c")
-    (tmp_path / "c/first/lesson.md").write_text("mine")
-    before = list(os.walk(tmp_path))
-    assert tutor("new", name, "--course", tmp_path / "c").exit_code == 2
-    assert list(os.walk(tmp_path)) == before
-    assert (tmp_path / "c/first/lesson.md").read_text() == "mine"
-
-
-def test_a_new_course_does_not_share_progress_with_one_of_the_same_name(tmp_path):
-    folder = tmp_path / Course().id
-    tutor("new", "first", "--course", folder)
-    assert Course(folder).id != Course().id

@@ -8,6 +8,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 _LARGEST = 25_000_000
+_CREDITS = Path("data/README.md")
 _UNPACK = """\
 # The files that the code below reads. One that is already here is left as it is.
 import base64
@@ -30,7 +31,17 @@ def files_in(folder: Path) -> list[Path]:
 
 def _walk(folder: Path) -> Iterator[Path]:
     for path in sorted(folder.iterdir()):
-        yield from _walk(path) if path.is_dir() else [path] if path.is_file() else []
+        if path.is_file():
+            yield path
+        elif path.is_dir() and (folder.name == "data" or not path.is_symlink()):
+            yield from _walk(path)
+
+
+def needed_by(code: str, files: list[Path]) -> list[Path]:
+    """Data travels with its credits and licenses."""
+    needed = [file for file in files if is_named_in(code, file)]
+    has_data = any(file.parent == _CREDITS.parent for file in needed)
+    return [file for file in files if file in needed or (has_data and file == _CREDITS)]
 
 
 def is_named_in(code: str, file: Path) -> bool:

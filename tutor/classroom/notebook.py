@@ -16,7 +16,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
-from tutor.classroom.luggage import files_in, is_named_in, unpacking_cell
+from tutor.classroom.luggage import files_in, needed_by, unpacking_cell
 from tutor.classroom.portfolio import Bench
 from tutor.classroom.wording import one_line, standing
 from tutor.course.model import CodeStep, Example, Exercise, Lesson, Question, Reflection, Step
@@ -26,6 +26,7 @@ from tutor.runner.outcome import Outcome
 from tutor.study.feedback import real_message
 from tutor.text import printable
 
+_BUILT_IN = {name for name in dir(builtins) if not name.startswith("_")}
 _NEEDS_TUTOR = re.compile(r"^\s*(from|import) +tutor\b", re.MULTILINE)
 _IN_ORDER = """\
 import json, os, sys
@@ -61,7 +62,7 @@ def notebook(bench: Bench, on_lesson: Callable[[Lesson], None]) -> bytes:
         on_lesson(lesson)
         pieces += [f"## {lesson.title}", *(piece for step in lesson.steps for piece in _step(bench, step))]
     code = "\n".join(piece.text for piece in pieces if isinstance(piece, _Code))
-    needed = [file for file in files if is_named_in(code, file) and (bench.copy.folder / file).is_file()]
+    needed = [file for file in needed_by(code, files) if (bench.copy.folder / file).is_file()]
     if needed:
         pieces.insert(0, _Code(unpacking_cell(bench.copy.folder, needed), Outcome()))
     while obstacles := _obstacles_in_order(bench, pieces):
@@ -108,9 +109,6 @@ def _tried(code: str, outcome: Outcome) -> _Code:
         code = f"{code.rstrip()}\n\n# Give later cells Python's own names back.\n"
         code += "".join(f"_ = globals().pop({name!r}, None)\n" for name in hiding)
     return _Code(code, outcome)
-
-
-_BUILT_IN = {name for name in dir(builtins) if not name.startswith("_")}
 
 
 def _obstacles_in_order(bench: Bench, pieces: list[str | _Code]) -> dict[int, str]:

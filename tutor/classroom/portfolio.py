@@ -98,9 +98,7 @@ def bench_for(portfolio: Portfolio) -> Iterator[Bench]:
     make_private_folder(cache)
     with tempfile.TemporaryDirectory(dir=cache) as scratch:
         copy = Workbook(Path(scratch, "work"))
-        if study.learner.workbook.folder.is_dir():
-            left_out = shutil.ignore_patterns(".*", "versions", copy.journal.name)
-            shutil.copytree(study.learner.workbook.folder, copy.folder, ignore=left_out, copy_function=_copy)
+        _copy(study.learner.workbook.folder, copy.folder)
         copy.lay_out_data(study.course.data_folders)
         runner = Runner(copy.folder, cache, warm=True)
         try:
@@ -109,12 +107,16 @@ def bench_for(portfolio: Portfolio) -> Iterator[Bench]:
             runner.rest()
 
 
-def _copy(source: str, target: str) -> None:
-    """A file that is very large, or that is not theirs to change, is only linked."""
-    path = Path(source)
-    if not (path.is_file() and os.access(path, os.R_OK)):
-        return
-    if path.stat().st_size > _LARGEST_COPY or (path.is_symlink() and not os.access(path, os.W_OK)):
-        Path(target).symlink_to(path)
-    else:
-        shutil.copy2(source, target)
+def _copy(source: Path, target: Path) -> None:
+    """A linked folder, a very large file, or a link to one that is not theirs to change, is only linked."""
+    make_private_folder(target)
+    for path in source.glob("[!.]*"):
+        if path.name in ("versions", Workbook(source).journal.name) or not os.access(path, os.R_OK):
+            continue
+        is_elsewhere = path.is_symlink() and (path.is_dir() or not os.access(path, os.W_OK))
+        if is_elsewhere or path.stat().st_size > _LARGEST_COPY:
+            (target / path.name).symlink_to(path)
+        elif path.is_dir():
+            _copy(path, target / path.name)
+        elif path.is_file():
+            shutil.copy2(path, target)

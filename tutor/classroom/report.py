@@ -53,13 +53,13 @@ def _lessons(tally: Tally) -> Iterator[str]:
     rows = [
         [
             f"{number:>2} {lesson.id}",
-            sum(map(bool, totals.steps_done)),
+            totals.begun,
             totals.steps_done.count(len(lesson.steps)),
             *totals.by_help,
             len(totals.stuck),
         ]
         for number, (lesson, totals) in enumerate(zip(tally.lessons, tally.of_lesson, strict=True), 1)
-        if any(totals.steps_done) or totals.stuck or len(tally.lessons) <= _FEW_LESSONS
+        if totals.begun or len(tally.lessons) <= _FEW_LESSONS
     ]
     yield from _table(["lesson", "began", "finished", "alone", "hints", "solution", "stuck"], rows)
     if len(rows) < len(tally.lessons):

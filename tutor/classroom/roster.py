@@ -12,6 +12,8 @@ from tutor.progress.files import UnreadableFile, Workbook, read_code
 from tutor.progress.journal import Event
 from tutor.progress.state import Progress
 
+_LONGEST_NAME = 100
+
 
 @dataclass(frozen=True)
 class Member:
@@ -106,10 +108,14 @@ def _naming(sources: Sequence[Source]) -> Source:
     return min(sources, key=lambda source: ("hand-in", "record", "folder").index(source.kind))
 
 
+def _short(name: str) -> str:
+    return one_line(name[:_LONGEST_NAME])
+
+
 def _labels(sources: Sequence[Source]) -> list[str]:
     """Anyone can type any name, so a handed-in record goes by the account that owns it."""
     labels = [
-        one_line(source.record.account if source.kind == "hand-in" else source.record.name or source.record.account)
+        _short(source.record.account if source.kind == "hand-in" else source.record.name or source.record.account)
         or "?"
         for source in sources
     ]
@@ -123,7 +129,7 @@ def _labels(sources: Sequence[Source]) -> list[str]:
         namesakes[label].append(at)
     for label, places in namesakes.items():
         for detail in details if len(places) > 1 else ():
-            words = [one_line(detail(sources[at])) for at in places]
+            words = [_short(detail(sources[at])) for at in places]
             if all(words) and len(set(words)) == len(words):
                 for at, word in zip(places, words, strict=True):
                     labels[at] = f"{label} ({word})"

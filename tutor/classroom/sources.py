@@ -57,15 +57,15 @@ class Search:
         if not path.is_dir():
             return self._take_record(path, handed_in)
         if not is_drop_box(path):
-            courses = locations.course_folder(path, self.course.id).parent
-            if Workbook(path).journal.exists() or _is_in_a_home(real):
+            if _is_workbook(real):
                 return self._take_folder(path, real)
             if (path / _USUAL_HOME).is_dir():
                 return self.look_in([path / _USUAL_HOME], depth)
-            if (courses / self.course.id).is_dir():
-                return self.look_in([courses / self.course.id], depth)
-            if courses.is_dir():
-                return self.look_in([courses], depth)
+            this_course = locations.course_folder(path, self.course.id)
+            # Unlike glob, iterdir says so when a learner's folder is private.
+            listed = this_course.parent.iterdir() if this_course.parent.is_dir() else ()
+            if courses := sorted(filter(_is_workbook, listed)):
+                return self.look_in([this_course] if this_course in courses else courses, depth)
         if depth == _DEEPEST:
             raise Unusable("it lies too many folders down")
         inside = sorted(each for each in path.iterdir() if not each.name.startswith("."))
@@ -107,9 +107,13 @@ class Search:
             raise Unusable(f"it is of the course {course_id[:60]!r}, which --course DIR selects")
 
 
+def _is_workbook(folder: Path) -> bool:
+    """A learner who has only asked for a file has no journal yet."""
+    return Workbook(folder).journal.exists() or (_is_in_a_home(folder) and any(folder.glob("*--*.py")))
+
+
 def _is_in_a_home(folder: Path) -> bool:
-    is_placed_so = locations.course_folder(folder.parent.parent, folder.name) == folder
-    return is_placed_so and not (folder / "course.toml").exists()
+    return locations.course_folder(folder.parent.parent, folder.name) == folder
 
 
 def _learner_in(folder: Path) -> str:

@@ -17,6 +17,8 @@ class Totals:
     """Exercises, by the help that was taken."""
     stuck: list[str] = field(default_factory=list)
     """The id of the exercise, once for each learner who is stuck on it."""
+    begun: int = 0
+    """A learner's lessons, or a lesson's learners, with anything done or tried."""
     steps_done: list[int] = field(default_factory=list)
     """A learner's for each lesson, or a lesson's for each learner."""
 
@@ -45,11 +47,11 @@ class Tally:
                 self._add(member, steps, (own, shared))
 
     def _add(self, member: Member, steps: Sequence[tuple[str, str]], both: tuple[Totals, Totals]) -> None:
-        done, touched = 0, member.progress.steps
+        done, begun, touched = 0, False, member.progress.steps
         for step_id, kind in steps:
             if (progress := touched.get(step_id)) is None:
                 continue
-            done += progress.done
+            done, begun = done + progress.done, True
             if not progress.attempts:
                 continue
             self.tried[step_id] += 1
@@ -64,4 +66,5 @@ class Tally:
                 for totals in both:
                     totals.passed[progress.helped] += 1
         for totals in both:
+            totals.begun += begun
             totals.steps_done.append(done)

@@ -8,7 +8,10 @@ from tutor.cli.options import course_folder, look, open_study
 @click.command()
 @click.argument("name")
 def new(name: str) -> None:
-    """Start a working lesson in the folder that --course names, making the course too if need be."""
+    """Start a working lesson, and its course if need be.
+
+    --course names the folder.
+    """
     import shlex
 
     from tutor.course.scaffold import BadName, add_lesson
@@ -33,11 +36,14 @@ def new(name: str) -> None:
 @click.option("--mutate", is_flag=True, help="Also require that small changes to each solution are caught. Slow.")
 def verify(lessons: tuple[str, ...], seeds: int, mutate: bool) -> None:
     """Prove that lessons are sound."""
+    from tutor.course.tables import table_remarks
     from tutor.study.authoring import verify_lessons
     from tutor.text import count, printable
 
-    total = 0
-    for name, faults in verify_lessons(open_study(warm=True), lessons, seeds, mutate):
+    study, total = open_study(warm=True), 0
+    for remark in table_remarks(study.course.folder / "data"):
+        click.echo(printable(f"note: {remark}"))
+    for name, faults in verify_lessons(study, lessons, seeds, mutate):
         total += len(faults)
         click.echo(f"{name}: {count(len(faults), 'fault') if faults else 'sound'}")
         for fault in faults:
