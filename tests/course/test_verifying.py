@@ -28,6 +28,7 @@ def faults_after(open_study, sample, file, old, new, mutate=False):
         ("lesson.py", '"x.max()", "That', '"max(x) - min(x)", "That', "lesson.py:6: spread: This mistake passes"),
         ("lesson.py", '"x.max() - x.min()",', '"x.mxa()",', "lesson.py:6: spread: The solution does not contain"),
         ("lesson.py", 'Exercise("spread"', 'Exercise("sprd"', 'There is no `Exercise("spread")`'),
+        ("lesson.py", '"x.max()", "That', '"np.max(x)", "That', "a name that the solution lacks"),
         ("lesson.py", "ax.legend()", "ax.legnd()", "lesson.py:20: spread: AttributeError"),
         (
             "lesson.py",

@@ -183,7 +183,7 @@ def _only_sometimes(evidence: _Evidence) -> str:
         works, fails = ({_trait(case[position]) for case in group} for group in (good, bad))
         if len(works) == 1 and "" not in works and not works & fails:
             name = evidence.parameter(position)
-            return f"It is right only when `{name}` {works.pop()}: is that number fixed somewhere in your code?"
+            return f"Of the cases tried, it is right only where `{name}` {works.pop()}. It must not depend on that."
     if len(good) == 1 and evidence.marks[0].flaw is None:
         return "It is right only on the first example: look for something that holds for that data alone."
     return f"It is right on {len(good)} of the {len(cases)} cases, so look at what sets this one apart."

@@ -202,8 +202,9 @@ class PlaygroundPrompt(Prompt):
         self.draw(None)
 
     def advice(self) -> str:
-        example = f"{self._dials[0].name} {self._dials[0].labels[-1]}" if self._dials else ""
-        return f"Turn a knob, as in: {example}; or Enter goes on"
+        if not self._dials:
+            return super().advice()
+        return f"Turn a knob, as in: {self._dials[0].name} {self._dials[0].labels[-1]}; or Enter goes on"
 
     def is_answer(self, line: str) -> bool:
         return (

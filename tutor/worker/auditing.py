@@ -84,9 +84,20 @@ def _on_each_seed(checker: Checker) -> Iterator[Finding]:
         verdict = _verdict_on(checker, mistake)
         if verdict.passed:
             yield Finding(f"This mistake passes {seed}.", "Add a case that shows it on every draw.", mistake.line)
+        elif _only_lacks_a_name(checker, mistake):
+            yield Finding(
+                "This mistake uses a name that the solution lacks.", "Write it as a `@mistake`.", mistake.line
+            )
         elif mistake.message not in verdict.message:
             problem = f"This mistake gets another message {seed}: {verdict.message}"
             yield Finding(problem, "Add a case that tells the two apart, or use the judge's words.", mistake.line)
+
+
+def _only_lacks_a_name(checker: Checker, mistake: Mistake) -> bool:
+    """Such as `np` where the solution imports nothing: no learner's answer would ever match that."""
+    exam = checker.exam()
+    error = exam.mark(exam.mistaken(mistake), 0).call.error if exam and not checker.seed else None
+    return type(error) is NameError and f"`{error.name}`" not in mistake.message
 
 
 def _verdict_on(checker: Checker, mistake: Mistake) -> Verdict:
