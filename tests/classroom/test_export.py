@@ -45,12 +45,15 @@ def files_under(home):
 
 def test_the_page_has_answers_verdicts_and_real_figures(command, learner):
     events = ("answer", "which", False, "Adding 1 to every height."), ("reflection", "words", False, "With strays.")
-    home = learner("ada", *events, ("hint", "spread"), spread="def spread(x):\n    return x.max()\n")
+    home = learner(
+        "ada", *events, ("hint", "spread"), ("check", "spread", True), spread="def spread(x):\n    return x.max()\n"
+    )
     page = Page(command("export", home=home).stdout.strip())
     for words in ("Both ends move together.", "With strays.", "far from all the others", "Two values matter."):
         assert words in page.text
     assert "return x.max()\n" in page.text
     assert "Not yet. That is the largest value." in page.text
+    assert "The earlier pass still counts." in page.text
     images = [base64.b64decode(found["src"].partition(",")[2]) for tag, found in page.tags if tag == "img"]
     assert [image[:4] for image in images] == [b"\x89PNG"] * 2
 

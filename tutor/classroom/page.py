@@ -122,7 +122,10 @@ def _exercise(bench: Bench, step: Exercise) -> Iterator[str]:
         yield f'<div class="aside"><p class="label">{count(len(hints), "hint")} taken</p><ol>{items}</ol></div>'
     yield _code(code, "The starter, unchanged" if code == step.code else "My code")
     if code != step.code:
-        yield from _outcome(bench.check(step), step)
+        outcome = bench.check(step)
+        yield from _outcome(outcome, step)
+        if progress.done and not (outcome.verdict and outcome.verdict.passed):
+            yield '<p class="aside">The earlier pass still counts. This verdict is on the code as it is now.</p>'
 
 
 def _question(portfolio: Portfolio, step: Question) -> Iterator[str]:
