@@ -41,8 +41,8 @@ HOARD = "kept = []\nwhile True: kept.append(np.empty(1000))"
 ACCIDENTS = [
     accident("endless loop", "while True: x = x + 0", "still computing", limits=BRIEF),
     accident("loop that swallows errors", SWALLOWING, "still computing", 4, BRIEF),
-    accident("sleep", "import time; time.sleep(999)", "had not finished", limits=Limits(wall_seconds=1)),
-    accident("ignored signals", DEAF, "had not finished", None, Limits(wall_seconds=1)),
+    accident("sleep", "import time; time.sleep(999)", "had not finished", None, Limits(wall_seconds=0.5)),
+    accident("ignored signals", DEAF, "had not finished", None, Limits(wall_seconds=0.5)),
     accident("flood", "while True: os.write(1, b'y' * 9999)", "printed more than 20 MB"),
     accident("input", "input('x? ')", "no keyboard"),
     accident("closed streams", "os.close(1); os.close(2); 1 / 0", "ZeroDivisionError"),
