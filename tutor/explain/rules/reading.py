@@ -5,16 +5,16 @@ import codecs
 from itertools import islice
 from pathlib import Path
 
-from tutor.explain.csv_layout import SEPARATORS, Layout, head_bytes, separator_code, sniff, text_read_by
+from tutor.explain.csv_layout import READERS, SEPARATORS, head_bytes, reading_by, readings, separator_code
 from tutor.explain.history import came_through, scope_of
 from tutor.explain.incident import Incident
+from tutor.explain.loaded_table import grouped_numbers
 from tutor.explain.lookups import label_sought, table
 from tutor.explain.rule import rule
+from tutor.explain.text_columns import offending_columns
 from tutor.explain.thing import name_called
 from tutor.explain.values import is_a, listing, literal, nearest
-from tutor.text import count
 
-_READERS = ("read_csv", "read_table")
 _MOST_FILES = 300
 
 
@@ -65,7 +65,7 @@ def folder_not_file(it: Incident) -> str | None:
 
 @rule("UnicodeDecodeError ParserError")
 def spreadsheet_not_csv(it: Incident) -> str | None:
-    if it.called in _READERS and head_bytes(it.arg(0).value).startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0")):
+    if it.called in READERS and head_bytes(it.arg(0).value).startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0")):
         return (
             "This file is an Excel workbook or an archive, not CSV text. "
             "Save it as CSV from your spreadsheet program, or use `pd.read_excel`."
@@ -76,7 +76,7 @@ def spreadsheet_not_csv(it: Incident) -> str | None:
 @rule("UnicodeDecodeError")
 def other_encoding(it: Incident) -> str | None:
     start = f"This file was not saved in the {it.error.encoding.upper()} text encoding, which is what Python tried."
-    where = f"`{it.called}`" if it.called in (*_READERS, "loadtxt", "read_text") else "`open`"
+    where = f"`{it.called}`" if it.called in (*READERS, "loadtxt", "read_text") else "`open`"
     if it.error.object.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
         return f'{start} It is UTF-16: add `encoding="utf-16"` to {where}.'
     return (
@@ -95,34 +95,9 @@ def empty_file(it: Incident) -> str | None:
     )
 
 
-def _misreading(it: Incident, call: ast.Call, layout: Layout) -> str | None:
-    """What the call gets wrong about the file, with the arguments that put it right."""
-    given = {word.arg: it.thing(word.value).value for word in call.keywords}
-    used = given.get("sep", given.get("delimiter", "\t" if name_called(call) == "read_table" else ","))
-    causes, fixes = [], []
-    if isinstance(used, str) and len(used) == 1 and used != layout.separator:
-        causes.append(
-            f"its values are separated by {SEPARATORS[layout.separator]}, not {SEPARATORS.get(used, literal(used))}"
-        )
-        fixes.append(f"sep={separator_code(layout.separator)}")
-    if layout.title_lines and given.keys().isdisjoint({"skiprows", "header", "comment"}):
-        causes.append(f"it has a title of {count(layout.title_lines, 'line')} above the header row")
-        fixes.append(f"skiprows={layout.title_lines}")
-    if not fixes:
-        return None
-    if layout.decimal_comma and "decimal" not in given:
-        causes.append("its numbers have decimal commas")
-        fixes.append('decimal=","')
-    return (
-        f"The file was not split into its real columns, because {'; '.join(causes)}. "
-        f"Add `{', '.join(fixes)}` to `{name_called(call)}` on line {call.lineno}."
-    )
-
-
 @rule("ParserError")
 def uneven_lines(it: Incident) -> str | None:
-    layout = sniff(text_read_by(it, it.call)) if it.call else None
-    if it.call and layout and (advice := _misreading(it, it.call, layout)):
+    if it.call and (advice := reading_by(it, it.call).unsplit):
         return advice
     if line := it.said(r"in line (\d+)"):
         saw, expected = it.said(r"saw (\d+)"), it.said(r"Expected (\d+)")
@@ -139,9 +114,9 @@ def uneven_lines(it: Incident) -> str | None:
 
 def _reading_call(it: Incident) -> ast.Call | None:
     """The `read_csv` that the failing line's data came from."""
-    calls = [call for call in it.everywhere(ast.Call) if name_called(call) in _READERS]
+    calls = [call for call in it.everywhere(ast.Call) if name_called(call) in READERS]
     in_function = len(calls) == 1 and (scope_of(it.statement) or scope_of(calls[0]))
-    return came_through(it, it.node, *_READERS) or (
+    return came_through(it, it.node, *READERS) or (
         calls[0] if in_function and (it.inside("pandas") or it.inside("sklearn")) else None
     )
 
@@ -153,18 +128,13 @@ def read_with_wrong_layout(it: Incident) -> str | None:
         r"(to float|string dtype|'str'|out.of.bounds|0 feature|at least one array|Length mismatch|no numeric data)"
     )
     call = _reading_call(it) if isinstance(label, str) or symptom else None
-    layout = sniff(text_read_by(it, call)) if call else None
-    if call and layout:
+    if call and (layout := (reading := reading_by(it, call)).layout):
         names = [name.lower() for name in layout.header]
-        if (symptom or layout.headless or label.lower() in names or nearest(label, names)) and (
-            advice := _misreading(it, call, layout)
-        ):
-            return advice
-        if (
-            layout.headless
-            and "KeyError" in it.kinds
-            and not any(word.arg in ("header", "names") for word in call.keywords)
-        ):
+        if (symptom or layout.headless or label.lower() in names or nearest(label, names)) and reading.unsplit:
+            return reading.unsplit
+        if symptom and reading.slid:
+            return reading.slid
+        if layout.headless and "KeyError" in it.kinds and reading.given.keys().isdisjoint({"header", "names"}):
             return (
                 "The file has no header row, so its first row of data became the column names. "
                 f"Add `header=None, names=[...]` to `read_csv` on line {call.lineno}."
@@ -180,9 +150,24 @@ def read_with_wrong_layout(it: Incident) -> str | None:
     return None
 
 
+@rule("ValueError TypeError", r"to float|\bstr\b|string|non-numeric")
+def thousands_left_as_text(it: Incident) -> str | None:
+    reading = next(reversed(readings(it)), None)
+    values = [thing.value.obj if is_a(thing.value, "GroupBy") else thing.value for thing in it.involved]
+    quoted = it.said(r"to float: '(.*)'")
+    for name, column in (pair for value in values for pair in offending_columns(it, value)):
+        if (
+            reading
+            and (not quoted or quoted in list(column))
+            and (advice := grouped_numbers(name, column, reading.given))
+        ):
+            return advice
+    return None
+
+
 @rule("ValueError", "could not convert string")
 def numpy_reads_csv(it: Incident) -> str | None:
-    layout = sniff(text_read_by(it, it.call)) if it.call and it.called == "loadtxt" else None
+    layout = reading_by(it, it.call).layout if it.call and it.called == "loadtxt" else None
     if not layout:
         return None
     fixes = [f"delimiter={separator_code(layout.separator)}"] * (
