@@ -1,30 +1,26 @@
 import ast
 import linecache
-import re
-from dataclasses import dataclass, replace
-from functools import cached_property
+from dataclasses import dataclass
+from functools import cache, partial
+from inspect import ismodule
+from math import inf
 from numbers import Real
-from pathlib import Path
 
 import numpy as np
 import pandas as pd
 from sklearn import metrics
 from sklearn.base import is_classifier, is_regressor
 
-from tutor.explain.csv_layout import sniff, text_read_by
-from tutor.explain.incident import Incident, Stop
-from tutor.explain.rules.reading import uneven_lines
-from tutor.explain.text_columns import numbers_in_disguise, texts_in
+from tutor.explain.loaded_table import misread
 from tutor.explain.thing import name_called
-from tutor.explain.values import literal, literals, spells_number
+from tutor.explain.values import literal, literals
 from tutor.grading import Choice, Exercise, Script, Wrong, playground, require, same_table
 from tutor.method import Overlap, leaks, notes
 from tutor.method.rows import combine
 
 FEWEST_ROWS = 20
 MOST_CLASSES = 20
-GROUPED = re.compile(r"-?\d{1,3}([.\s'])\d{3}(?:\1\d{3})*(,\d+|(?<!\.\d{3}))")
-"""Such as 3.750,5 or 3 750, but not 3.750, which is an ordinary number."""
+ARITHMETIC = ast.Constant, ast.BinOp, ast.UnaryOp, ast.operator, ast.unaryop
 
 rescue = Exercise("rescue", same=same_table)
 rescue.slip("skiprows=2", "skiprows=3", "The header was skipped along with the title. Skip 2 lines only.")
@@ -50,111 +46,9 @@ def split_into_columns(call, text):
     require(call.result.shape[1] > 1, 'There is only one column, because semicolons separate the cells. Add `sep=";"`.')
 
 
-class Finished(Incident):
-    """A script that ran to its end, in the form in which the explanations of errors can look at it."""
-
-    def __init__(self, run):
-        frame = eval("__import__('sys')._getframe()", dict(run.variables))  # they read values from a frame
-        filename = frame.f_code.co_filename
-        super().__init__(Exception(), filename, [Stop(frame, 1, frame)])
-        self.source = "".join(linecache.getlines(run.variables["__file__"]))
-
-    @cached_property
-    def tree(self):
-        return ast.parse(self.source)
-
-    @property
-    def call(self):
-        return next(reversed(self.calls_of("read_csv", "read_table")), None)
-
-    @property
-    def keywords_given(self):
-        return {word.arg for word in self.call.keywords} if self.call else set()
-
-    def calls_of(self, *names):
-        return [call for call in self.everywhere(ast.Call) if name_called(call) in names]
-
-    def code(self, node):
-        return ast.unparse(node)
-
-    def thing(self, node, *otherwise):
-        thing = super().thing(node, *otherwise)
-        is_at_home = isinstance(thing.value, str | Path) and str(thing.value).startswith("~/")
-        return replace(thing, value=Path(thing.value).expanduser()) if is_at_home else thing
-
-
-def require_real_columns(script, table):
-    layout = sniff(text_read_by(script, script.call)) if script.call else None
-    names = [str(name).strip() for name in table.columns]
-    if layout and len(layout.header) == len(names) + 1 > 2 and not layout.header[-1]:
-        require(
-            table.iloc[:, -1].notna().any() or "index_col" in script.keywords_given,
-            "The values have slid one column to the left, because each row ends in an extra separator. "
-            "Add `index_col=False` to `read_csv`.",
-        )
-    if layout and len(set(names) & set(layout.header) - {""}) < 2:
-        # The file's layout is a guess, so the table must bear it out.
-        last = layout.header[-1]
-        header_is_a_row = last and last in table.head(layout.title_lines).to_csv(header=False)
-        unsplit = len(names) == 1 or any(layout.separator in name for name in names if layout.separator != " ")
-        if (unsplit or header_is_a_row) and (advice := uneven_lines.explain(script)):
-            raise Wrong(advice)
-        skip = f"The column names ended up in a row of data. They follow a title: use `skiprows={layout.title_lines}`."
-        require(not header_is_a_row, skip)
-    require(len(names) > 1, "`table` has only one column, but needs a target and a feature. Check `sep` in `read_csv`.")
-    numbers = [name for name in table.columns if isinstance(name, str) and spells_number(name.replace(",", "."))]
-    require(
-        2 * len(numbers) <= len(names) or "header" in script.keywords_given,
-        f"Column names such as {literals(numbers[:2] or names)} look like data. If the file has no header, add "
-        "`header=None, names=[...]` to `read_csv`. If they are names, say so with `header=0`.",
-    )
-
-
-def require_only_data_rows(table):
-    unnamed = sum(str(name).startswith("Unnamed: ") and column.notna().any() for name, column in table.items())
-    require(unnamed < 2, "Several columns are `Unnamed`, so the header is a title or a heading. Skip it: `skiprows=1`.")
-    units = [
-        column.iloc[0]
-        for _, column in table.items()
-        if len(texts := texts_in(column)) > 2 and not spells_number(texts[0]) and all(map(spells_number, texts[1:]))
-    ]
-    if len(units) > 1 and not any(unit in ("?", "-", ".", " ") for unit in units):
-        raise Wrong(f"The first row holds {literals(units)}, not data. Add `skiprows=[1]` to `read_csv`, to skip it.")
-    numbers = table.select_dtypes("number").astype(float)
-    for name, column in numbers.items():
-        require(
-            not np.isinf(column).any(),
-            f'The column `{literal(name)}` holds an infinite value. Add `na_values=["inf", "-inf"]` to `read_csv`.',
-        )
-        require(
-            not (column.nunique() > 5 and column.min() >= 0 and np.isclose(column.iloc[-1], column.iloc[:-1].sum())),
-            f"The last row is a total: its `{literal(name)}` is the sum of all the others. "
-            'Add `skipfooter=1, engine="python"` to `read_csv`.',
-        )
-
-
-def require_real_numbers(script, table):
-    given = script.keywords_given
-    may_be_chosen = "dtype" in given or script.calls_of("astype")
-    found = []
-    for name, column in table.select_dtypes(exclude=["number", "category"]).items():
-        texts = texts_in(column)
-        if not texts or (may_be_chosen and all(map(spells_number, texts))):
-            continue
-        grouped = [match for text in texts if (match := GROUPED.fullmatch(text))]
-        if 2 * len(grouped) > len(texts) or (grouped and "decimal" in given):
-            example, mark, decimals = grouped[0].group(0, 1, 2)
-            fix = f"thousands={literal(mark)}" + ', decimal=","' * bool(decimals)
-            fix += ', engine="python"' * (not mark.isascii())  # the default engine ignores a no-break space
-            found.append(
-                f"The column `{literal(name)}` holds text, because of the mark between the thousands in "
-                f"`{literal(example)}`. Add `{fix}` to `read_csv`."
-            )
-        elif advice := numbers_in_disguise(script, name, column, f"table[{literal(name)}]"):
-            otherwise = f' If it holds categories, add `dtype={{{literal(name)}: "category"}}` instead.'
-            found.append(advice + otherwise * ("na_values" in advice))
-    if found:  # 1,234 could be either kind of comma, so a column that is clear about it speaks first
-        raise Wrong(max(found, key=lambda advice: "decimal=" in advice))
+def require_well_read(run, table, whole):
+    if advice := misread(table, run.variables, whole=whole):
+        raise Wrong(advice)
 
 
 def require_usable_target(y):
@@ -190,11 +84,10 @@ first_look.slip("isna().sum()", "count()", HOLES)
 
 @first_look.judge
 def loaded_as_meant(run):
-    table, script = run.value("table"), Finished(run)
+    table = run.value("table")
     require(isinstance(table, pd.DataFrame), "`table` should be a DataFrame, as `read_csv` and `dropna` return.")
-    require_real_columns(script, table)
-    require_only_data_rows(table)
-    require_real_numbers(script, table)
+    require_well_read(run, table, whole=True)
+    require(table.shape[1] > 1, "`table` has only one column, but needs a target and a feature. Check `sep`.")
     target = run.value("target")
     is_name = isinstance(target, str | int) and target in table.columns
     require(is_name, f"`target` should be the name of one column, such as {literals(list(table.columns[:3]))}.")
@@ -260,6 +153,125 @@ def training_scores(record, X, y):
                 yield from (metrics.r2_score(*pair), metrics.mean_absolute_error(*pair), squared, squared**0.5)
 
 
+parse = cache(ast.parse)
+
+
+def nodes_of(run, *kinds):
+    """The script's nodes of these kinds, in the order written."""
+    tree = parse("".join(linecache.getlines(run.variables["__file__"])))
+    return sorted((node for node in ast.walk(tree) if isinstance(node, kinds)), key=lambda node: node.lineno)
+
+
+def origin(run, node):
+    """The expression that last set a name, or that the learner's own function returns. Else `node` itself."""
+    if isinstance(node, ast.Call):
+        own = [one for one in nodes_of(run, ast.FunctionDef) if one.name == ast.unparse(node.func)]
+        last = own[-1].body[-1] if own and own[-1].end_lineno < node.lineno else None
+        return origin(run, last.value) if isinstance(last, ast.Return) else node
+    for made in reversed(nodes_of(run, ast.Assign, ast.AugAssign)) if isinstance(node, ast.Name) else ():
+        target = made.targets[0] if isinstance(made, ast.Assign) else made.target
+        names = [ast.unparse(item) for item in getattr(target, "elts", [target])]
+        if made.end_lineno < node.lineno and node.id in names:
+            if isinstance(made, ast.AugAssign):
+                return ast.copy_location(ast.BinOp(target, made.op, made.value), made)
+            values = getattr(made.value, "elts", []) if len(names) > 1 else [made.value]
+            return origin(run, values[names.index(node.id)]) if len(values) == len(names) else node
+    return node
+
+
+def measure_of(run, node):
+    """The measure that an expression computes, such as "r2", or "" for the learner's own formula.
+
+    The record keeps what `score` returns but not what a metric does, so a metric's result is followed through the
+    code instead. Anything done to it that makes it no measure at all is refused.
+    """
+    node = origin(run, node)
+    called = name_called(node)
+    if isinstance(node, ast.UnaryOp):
+        return without_sign(run, node, node.operand)
+    if isinstance(node, ast.BinOp):
+        return after_arithmetic(run, node)
+    if called in ("float", "item", "round", "mean", "abs", "sqrt"):
+        if called == "abs":
+            return without_sign(run, node, operand(run, node))
+        measure = measure_of(run, operand(run, node))
+        return f"root_{measure}" if measure and called == "sqrt" else measure
+    require(called not in ("max", "min", "maximum", "minimum", "clip"), altered(node))
+    if called in ("sum", "median"):  # of the rows' errors is a measure, but not of the folds' scores
+        inner = origin(run, operand(run, node))
+        require(not (is_scored(run, inner) or isinstance(inner, ast.List)), altered(node))
+    if called in ("score", "cross_val_score"):
+        scoring = next((origin(run, word.value) for word in node.keywords if word.arg == "scoring"), ast.Constant(None))
+        default = "r2" if any(fit.name == "DummyRegressor" for fit in run.record.model_fits) else "accuracy"
+        return scoring.value or default if isinstance(scoring, ast.Constant) else ""
+    if called == "r2_score" and node.args:
+        require(
+            name_called(origin(run, node.args[0])) not in ("predict", "cross_val_predict"),
+            f"Line {node.lineno} gives `r2_score` the predictions first, which changes R². The true values go first.",
+        )
+    return called.removesuffix("_score") if called in metrics.__all__ else ""
+
+
+def operand(run, call):
+    """`scores`, in `scores.mean()` as in `np.mean(scores)` or `round(scores, 2)`."""
+    is_method = isinstance(call.func, ast.Attribute) and not ismodule(run.variables.get(ast.unparse(call.func.value)))
+    return call.func.value if is_method else [*call.args, *(word.value for word in call.keywords)][0]
+
+
+def altered(node):
+    return (
+        f"Line {node.lineno} changes a score after it was measured, so it is no longer the held-out score. "
+        "Report the measure as it comes, or its mean over all the folds."
+    )
+
+
+def without_sign(run, node, inner):
+    measure = measure_of(run, inner)
+    require(not measure or "neg_" in measure or "error" in measure, altered(node))
+    return measure.replace("neg_", "")
+
+
+def after_arithmetic(run, node):
+    """A root, a percentage, an error rate and a mean written out are measures still. A bonus is not."""
+    sides = node.left, node.right
+    left, right = map(partial(constant, run), sides)
+    if left is None and right is None:
+        is_mixed = isinstance(node.op, ast.Add | ast.Sub) and any(is_scored(run, side) for side in sides)
+        require(not is_mixed, altered(node))
+        return ""
+    inner, number = (node.left, right) if left is None else (node.right, left)
+    divisor = {ast.Div: right, ast.Mult: number and round(1 / number, 9)}.get(type(node.op))
+    is_mean = divisor and divisor % 1 == 0 and divisor > 1 and not is_scored(run, inner)
+    if is_mean or (isinstance(node.op, ast.Add) and number == 0):  # a total that starts from 0
+        return ""
+    if isinstance(node.op, ast.Mult) and number == -1:
+        return without_sign(run, node, inner)
+    forms = {(ast.Pow, 0.5): "root_{}", (ast.Pow, 2): "", (ast.Mult, 100): "100 * {}", (ast.Sub, 1): "1 - {}"}
+    form = forms.get((type(node.op), number))
+    require(form is not None and not (isinstance(node.op, ast.Sub) and left is None), altered(node))
+    measure = measure_of(run, inner)
+    return form.format(measure) if measure else ""
+
+
+def is_scored(run, node):
+    """Whether a library's score comes out here, itself or as a mean."""
+    node = origin(run, node)
+    if name_called(node) in ("mean", "float"):
+        return is_scored(run, operand(run, node))
+    return name_called(node) in ("score", "cross_val_score", *metrics.__all__)
+
+
+def constant(run, node):
+    """The number that an expression is, however it is written. None if it depends on data."""
+    node = origin(run, node)
+    is_typed = all(isinstance(part, ARITHMETIC) for part in ast.walk(node))
+    return eval(ast.unparse(node), {}) if is_typed else None
+
+
+def at_the_end(name):
+    return ast.Name(name, lineno=inf)
+
+
 def trials_behind(run, name, dummy):
     """The held-out trials that the number called `name` may have come from."""
     record, reported = run.record, run.value(name)
@@ -282,16 +294,14 @@ def trials_behind(run, name, dummy):
     )
     who = "a `DummyRegressor` or `DummyClassifier`" if dummy else "your model"
     require(ours, f"No held-out rows were given to {who}. Use `cross_val_score`, or split, `fit` and `score`.")
-    script = Finished(run)
-    values = [node.value for node in script.everywhere(ast.Assign) if ast.unparse(node.targets[0]) == name]
-    is_typed = values and not any(isinstance(node, ast.Name) for node in ast.walk(values[-1]))
-    is_picked = values and name_called(values[-1]) in ("max", "min", "sum")
+    is_typed = not any(isinstance(node, ast.Name) for node in ast.walk(origin(run, at_the_end(name))))
     unseen = [trial for trial in ours if trial.value is None]
     require(
-        unseen and not (is_typed or is_picked),
+        unseen and not is_typed,
         f"`{name}` is not the held-out score of {who}. Set it to the score on the test rows, or the mean of all the "
         "folds' scores, as your code computes it.",
     )
+    measure_of(run, at_the_end(name))
     return unseen
 
 
@@ -315,7 +325,7 @@ def sound_table(run):
     require(np.ndim(X) == 2, '`X` should be a table with a column for each feature, such as `table[["a", "b"]]`.')
     X = pd.DataFrame(X)
     require(len(X) == len(y), "`X` and `y` differ in length. Drop rows from `table` first, then take both from it.")
-    require_real_numbers(Finished(run), X)
+    require_well_read(run, X, whole=False)
     require_usable_target(y)
     for name, column in X.items():
         require(
@@ -329,12 +339,14 @@ def sound_table(run):
         require(not has_target, f"The rows fitted on line {fit.line} hold the target itself. Fit on `X`, without it.")
 
 
+NOT_A_CLASS = "Your target is an amount, not a class. Use `DummyRegressor`."
+
+
 def sound_baseline(run):
-    behind, y = trials_behind(run, "baseline", dummy=True), target_of(run)
+    y, dummies = target_of(run), {fit.name for fit in run.record.model_fits if fit.name.startswith("Dummy")}
     is_amount = y.dtype.kind in "iuf" and y.nunique() > MOST_CLASSES
-    as_classes = all(trial.tests and trial.tests[0].name == "DummyClassifier" for trial in behind)
-    require(not (is_amount and as_classes), "Your target is an amount, not a class. Use `DummyRegressor`.")
-    return behind
+    require(not (is_amount and dummies == {"DummyClassifier"}), NOT_A_CLASS)
+    return trials_behind(run, "baseline", dummy=True)
 
 
 TARGET_IN_X = (
@@ -345,6 +357,7 @@ baseline = Script("baseline")
 baseline.judge(sound_table)
 baseline.judge(sound_baseline)
 baseline.slip("table.drop(columns=target)", "table", TARGET_IN_X)
+baseline.slip("DummyRegressor", "DummyClassifier", NOT_A_CLASS)
 baseline.slip(".mean()", "", "`baseline` should be one number. For the scores of folds, take their `.mean()`.")
 baseline.slip(
     "cross_val_score(DummyRegressor(), X, y, cv=folds).mean()",
@@ -355,15 +368,16 @@ baseline.slip(
 honest_score = Script("honest-score")
 honest_score.judge(sound_table)
 OTHER_ROWS = "The baseline and the model were tested on different rows. Give both the same folds, or the same split."
+OTHER_MEASURES = "The two scores use different measures. Compute both in the same way."
 
 
 @honest_score.judge
 def nothing_leaks(run):
     for note in leaks(run.record) or notes(run.record):
         raise Wrong(note)
-    script = Finished(run)  # the record does not see what pandas learns
-    splits = script.calls_of("train_test_split", "cross_val_score", "cross_validate", "cross_val_predict")
-    for call in script.calls_of("fillna") if splits else ():
+    calls = nodes_of(run, ast.Call)  # the record does not see what pandas learns
+    splits = [call for call in calls if name_called(call).startswith(("train_test_split", "cross_val"))]
+    for call in (call for call in calls if splits and name_called(call) == "fillna"):
         require(
             call.lineno > splits[0].lineno or not {"mean", "median", "mode"} & set(map(name_called, ast.walk(call))),
             f"Line {call.lineno} fills holes with an average of all the rows, held-out ones included. That is a leak. "
@@ -379,7 +393,7 @@ def compared_fairly(run):
     is_default = scores[0].value is not None, baselines[0].value is not None
     is_regression = any(test.name == "DummyRegressor" for test in baselines[0].tests)
     too_high = run.value("score") > 1 or run.value("baseline") > (1e-9 if is_regression else 1)
-    require(not (any(is_default) and too_high), "The two scores use different measures. Compute both in the same way.")
+    require(not (any(is_default) and too_high), OTHER_MEASURES)
     models = [
         fit.estimator for fit in run.record.model_fits if not fit.name.startswith("Dummy") and fit.estimator is not None
     ]
@@ -389,6 +403,9 @@ def compared_fairly(run):
             not (models and dummies and all(map(is_kind, models))) or dummy in dummies,
             f"One score is an accuracy and the other an R², so they cannot be compared. Your model needs a `{dummy}`.",
         )
+    if not all(is_default):
+        measures = {measure_of(run, at_the_end(name)) for name in ("score", "baseline")}
+        require(len(measures - {""}) < 2, OTHER_MEASURES)
 
 
 honest_score.equivalent("KFold(5", "Any number of folds is sound.")
@@ -408,6 +425,15 @@ honest_score.slip(
     "cross_val_score(DummyRegressor(), X, y, cv=folds).mean()",
     "DummyRegressor().fit(X[:250], y[:250]).score(X[250:], y[250:])",
     OTHER_ROWS,
+)
+honest_score.slip(
+    "(model, X, y, cv=folds).mean()",
+    '(model, X, y, cv=folds, scoring="r2").mean() + 0.1',
+    "Line 26 changes a score after it was measured, so it is no longer the held-out score. "
+    "Report the measure as it comes, or its mean over all the folds.",
+)
+honest_score.slip(
+    "(model, X, y, cv=folds)", '(model, X, y, cv=folds, scoring="neg_mean_absolute_error")', OTHER_MEASURES
 )
 
 
