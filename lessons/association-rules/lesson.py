@@ -32,6 +32,11 @@ support.slip(".all(", ".any(", "That counts baskets with any one of the items. T
 support.slip(".mean()", ".sum()", "That is the number of baskets. Support is their share: take the mean.")
 support.slip("axis=1", "axis=0", "That asks whether an item is in every basket. To ask about each row, use `axis=1`.")
 support.slip("[items]", "", "That asks for every item in the table. Keep only the columns in `items` first.")
+support.slip(
+    "baskets[items].all(axis=1)",
+    "baskets[items].mean().prod()",
+    "Multiplying the items' supports assumes that they are unrelated. Count the baskets that hold them all.",
+)
 
 
 @support.cases
@@ -67,6 +72,11 @@ weigh.slip(
     "support(baskets, left + right)",
     "support(baskets, left) * support(baskets, right)",
     "Multiplying two supports assumes that the sides are unrelated. Count them together: `left + right`.",
+)
+weigh.slip(
+    "support(baskets, left + right)",
+    "support(baskets, left) + support(baskets, right)",
+    "You add two supports. Join the two lists instead, and take the support of `left + right`.",
 )
 
 
@@ -111,6 +121,12 @@ def ranked_rules(ax, support, confidence):
 mine = Exercise("mine", same=any_order)
 RARE = "Rules that are too rare still get through. Test the support of the two items together: `both`."
 mine.slip("if both >=", "if baskets[a].mean() >=", RARE)
+mine.slip("if both >=", "if baskets[b].mean() >=", RARE)
+mine.slip(
+    "both / baskets[a].mean()",
+    "both / baskets[b].mean()",
+    "You divide by the support of `b` twice. The confidence was right: `both` over the support of `a`.",
+)
 mine.slip(
     "baskets[b].mean()))",
     "baskets[a].mean()))",

@@ -6,7 +6,7 @@ from sklearn.linear_model import LogisticRegression
 from sklearn.neighbors import kneighbors_graph
 from sklearn.semi_supervised import LabelSpreading, SelfTrainingClassifier
 
-from tutor.grading import Choice, Exercise, Knob, playground, require, same_form, table
+from tutor.grading import Choice, Exercise, Knob, Wrong, playground, require, same_form, table
 from tutor.kit import CLASS_SHAPES, decision_map, seed_from
 
 SPECIES = ("Adelie", "Chinstrap", "Gentoo")
@@ -56,6 +56,7 @@ labeled_only.slip(
 )
 labeled_only.slip("!= -1", "> 0", "Class 0 is dropped along with the unknown rows. Keep every label that is not -1.")
 labeled_only.slip("predict(X)", "predict(X[known])", "Only the labeled rows get a prediction. Predict all of `X`.")
+labeled_only.slip("predict(X)", "predict(X[~known])", "Only the unlabeled rows get a prediction. Predict all of `X`.")
 
 
 @labeled_only.cases
@@ -150,6 +151,11 @@ spread.slip(
     "scores == 0, means, scores",
     "A row is frozen once a score reaches it. Only the rows that are labeled in `start` stay fixed.",
 )
+spread.slip(
+    "        scores = np.where(start == 0, means, start)\n    return scores",
+    "        scores = means\n    return np.where(start == 0, scores, start)",
+    "The labeled rows are reset only at the end, so they fade on the way. Reset them inside the loop.",
+)
 spread.equivalent("axis=0", "Links run both ways, so rows and columns have the same sums.")
 
 
@@ -175,7 +181,7 @@ MOSTLY_ONE = (
 LEFT_UNKNOWN = "Some rows are still -1. Return the classes that the model worked out, such as its `transduction_`."
 LEAKED = (
     "Under 95% are right. The labels must follow each group without jumping the gap: "
-    "spread them over a graph of about ten neighbors, with `alpha` near 1."
+    'spread them over a graph (`kernel="knn"`) of about ten neighbors, with `alpha` near 1.'
 )
 
 name_all = Exercise("name-all", same=same_form)
@@ -211,7 +217,7 @@ def follows_the_groups(call, X, asked, answers):
     if np.mean(call.result == true_classes(X, asked, answers)) < 0.95:
         require(-1 not in call.result, LEFT_UNKNOWN)
         require(np.unique(call.result, return_counts=True)[1].max() < 0.7 * len(X), MOSTLY_ONE)
-        require(False, LEAKED)
+        raise Wrong(LEAKED)
 
 
 @name_all.picture
@@ -241,4 +247,5 @@ def three_shapes(ax, shape, method, noise):
     for points in ax.collections[-2:]:
         points.remove()
     partly_labeled(ax, X, labels)
-    ax.set_title(f"{model.score(X[labels == -1], y[labels == -1]):.0%} of the unlabeled rows right")
+    right = model.score(X[labels == -1], y[labels == -1])
+    ax.set(xlabel="feature 0", ylabel="feature 1", title=f"{right:.0%} of the unlabeled rows right")

@@ -54,6 +54,11 @@ spread_along.slip(
     "`X.var()` pools all the cells. Take each column's variance with `axis=0`, and add those up.",
 )
 spread_along.slip("shadows.var()", "shadows.std()", "You use the projections' standard deviation. Use their variance.")
+spread_along.slip(
+    "X.var(axis=0).sum()\n    return shadows.var()",
+    "X.std(axis=0).sum()\n    return shadows.std()",
+    "You use standard deviations, which do not add up to a total. Use variances in both places.",
+)
 spread_along.slip(".sum()", ".mean()", "Your total is the mean of the columns' variances. Add them up instead.")
 spread_along.slip(
     "centered @", "centered *", "`*` leaves a number for every cell. Use `@`, which adds them up to one for each row."
@@ -121,6 +126,19 @@ SMALLEST = (
 project.slip("n_components=n", "n_components=n, whiten=True", WHITENED)
 project.slip("n_components=n", "", "You keep all the components. Keep only the first `n`: `n_components=n`.")
 project.slip("n_components=n", "n_components=2", "You always keep 2 components, whatever `n` is. Use `n_components=n`.")
+project.slip(
+    "PCA(n_components=n).fit_transform(X)",
+    "PCA().fit_transform(X)[:, 1 : n + 1]",
+    "You skip the first component. Columns count from 0, so the first `n` are `[:, :n]`.",
+)
+project.slip(
+    "transform(X)", "transform(X)[:, -1]", "That is only the last of the `n` components. Return all `n` columns."
+)
+project.slip(
+    "transform(X)",
+    "transform(X - X.mean(axis=1, keepdims=True))",
+    "You subtract each row's mean. To center the columns, use `X.mean(axis=0)`, or leave it to `PCA`.",
+)
 project.slip("transform(X)", "transform(X / X.std(axis=0))", STANDARDIZED)
 project.slip("transform(X)", "transform(X / X.std(axis=0, ddof=1))", STANDARDIZED)
 project.slip(
@@ -169,6 +187,22 @@ def projects_raw_rows(X, n):
 )
 def never_centered(X, n):
     return X @ directions_of(X)[:, :n]
+
+
+@project.mistake("Your directions come from rows that are not centered. Subtract the column means before finding them.")
+def centered_too_late(X, n):
+    return centered(never_centered(X, n))
+
+
+@project.mistake("Each column is stretched by its eigenvalue. Multiply the centered rows by the directions alone.")
+def stretched(X, n):
+    pca = PCA(n)
+    return pca.fit_transform(X) * pca.explained_variance_
+
+
+@project.mistake("Those are the first `n` original columns. Project the centered rows on the principal components.")
+def first_raw_columns(X, n):
+    return X[:, :n]
 
 
 @project.mistake("You center with one mean for the whole table. Subtract each column's own: `X.mean(axis=0)`.")
@@ -248,6 +282,11 @@ misfit.slip("axis=1", "axis=0", "That is a sum for each column. For one number a
 misfit.slip("axis=1", "", "That is one total for the whole table. For one number a row, sum with `axis=1`.")
 misfit.slip(".sum(", ".mean(", "You average each row's squared differences. Add them up instead.")
 misfit.slip("axis=1)", "axis=1) ** 0.5", "That is the distance. Leave out the square root.")
+misfit.slip(
+    "((X - rebuilt) ** 2).sum(axis=1)",
+    "(X - rebuilt).sum(axis=1) ** 2",
+    "You add the differences first, so they cancel. Square each one, and then add.",
+)
 misfit.slip("n_components=n", "", "With all the components, every row is rebuilt exactly. Keep only `n` of them.")
 misfit.slip(
     "pca.inverse_transform(pca.fit_transform(X))",

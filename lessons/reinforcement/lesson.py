@@ -117,6 +117,7 @@ learn.slip(
     "aim",
     "The values keep growing. Move each by `rate` times the surprise: the aim minus the entry as it stands.",
 )
+learn.slip("+=", "=", "The entry is replaced by the nudge. Add the nudge to it, with `+=`.")
 learn.slip("Q[landed]", "Q[state]", "You look at the state that the mouse left. Look where it landed: `Q[landed]`.")
 learn.slip(
     "Q[landed].max()", "Q[landed, action]", "That assumes the same action again. Take the best: `Q[landed].max()`."
