@@ -23,8 +23,10 @@ NO_INTERCEPT = (
     "Your model has no intercept, so its line is forced through (0, 0). Leave `fit_intercept` at its default."
 )
 SOME_ROWS = "Your model was fitted on only some of the rows. No split is needed here: fit on all the rows."
-ONE_COLUMN = (
-    "Your model expects several columns. Fit it on `x` alone, as one column: `x.reshape(-1, 1)`, not `(1, -1)`."
+ONE_ROW = "`reshape(1, -1)` makes one row of many predictors. `fit` wants a column: `x.reshape(-1, 1)`."
+EXTRA_COLUMNS = (
+    "Your model expects several columns. Fit it on `x` alone, with no column of ones or other extra columns: "
+    "the model finds the intercept itself."
 )
 RETURN_MODEL = "Return the fitted model itself: `return model`."
 
@@ -47,10 +49,10 @@ def is_a_fitted_line(call, x, y):
     advice = "Fit that kind of model instead." if hasattr(model, "fit") else RETURN_MODEL
     require(isinstance(model, LinearRegression), f"You return a `{kind}`, not a `LinearRegression`. {advice}")
     require(hasattr(model, "coef_"), NOT_FITTED)
-    require(model.fit_intercept, NO_INTERCEPT)
-    require(np.shape(model.coef_)[-1] == 1, ONE_COLUMN)
-    require(np.size(model.coef_) == 1, "Your model predicts several targets at once. Give `fit` only `y` to predict.")
     fits = [fit for fit in call.record.model_fits if fit.estimator is model]
+    require(np.shape(model.coef_)[-1] == 1, ONE_ROW if fits and fits[-1].rows == 1 else EXTRA_COLUMNS)
+    require(model.fit_intercept, NO_INTERCEPT)
+    require(np.size(model.coef_) == 1, "Your model predicts several targets at once. Give `fit` only `y` to predict.")
     require(not fits or fits[-1].rows >= len(x), SOME_ROWS)
 
 
@@ -74,7 +76,9 @@ fit_model.slip(
     "`x` and `y` are swapped: your model predicts x from y. `fit` takes the predictors first, then the target.",
 )
 fit_model.slip("x.reshape(-1, 1)", "x", "`x` is flat (1-D), but `fit` wants a 2-D column: use `x.reshape(-1, 1)`.")
-fit_model.slip("(-1, 1)", "(1, -1)", "`reshape(1, -1)` makes one long row. `fit` wants a column: `x.reshape(-1, 1)`.")
+fit_model.slip("(-1, 1)", "(1, -1)", ONE_ROW)
+fit_model.slip("fit(X, y)", "fit(x.reshape(1, -1), y.reshape(1, -1))", ONE_ROW)
+fit_model.slip("x.reshape(-1, 1)", "x.reshape(-1, 1) ** [0, 1]", EXTRA_COLUMNS)
 fit_model.slip(FIT, "LinearRegression()", NOT_FITTED)
 fit_model.slip("LinearRegression()", "LinearRegression(fit_intercept=False)", NO_INTERCEPT)
 fit_model.slip("fit(X, y)", "fit(X[:-1], y[:-1])", SOME_ROWS)
@@ -96,6 +100,21 @@ fit_model.slip(
     "fit((X - X.mean()) / X.std(), (y - y.mean()) / y.std())",
     "You standardized `x` and `y`, so your model works in z-scores. Fit on both in their original units.",
 )
+fit_model.slip(
+    "fit(X, y)",
+    "fit((X - X.min()) / (X.max() - X.min()), y)",
+    "You scaled `x` to run from 0 to 1. Your model will get `x` in its original units: fit on those.",
+)
+fit_model.slip(
+    "fit(X, y)",
+    "fit(X, (y - y.mean()) / y.std())",
+    "You standardized `y`, so your model predicts z-scores. Fit on `y` in its original units.",
+)
+fit_model.slip(
+    "fit(X, y)", "fit(X, y - y.mean())", "You centered `y`, which shifts the intercept. Fit on `y` as it is."
+)
+fit_model.slip("fit(X, y)", "fit(X, x)", "Your model predicts `x` from `x` itself. The target should be `y`.")
+fit_model.slip("fit(X, y)", "fit(X.astype(int), y)", "You cut `x` down to whole numbers (integers). Keep its decimals.")
 fit_model.slip(
     "x.reshape(-1, 1)",
     "x[x.argsort()].reshape(-1, 1)",
@@ -128,6 +147,12 @@ def sixty_studies(ax, correlation):
 
 sex_gap = Exercise("sex-gap")
 sex_gap.slip('== "male"', '== "female"', "The sign is reversed. Code males as 1 and females as 0.")
+sex_gap.slip(
+    '== "male"',
+    '== "Male"',
+    'Your gap is always 0, as happens when the indicator is the same for every bird. Compare `sex` with `"male"`, '
+    "in lowercase.",
+)
 sex_gap.slip("coef_[-1]", "coef_[0]", "That is the weight of the first column in `fixed`. Take the indicator's weight.")
 sex_gap.slip("coef_[-1]", "coef_", "Those are all the weights. Return only the indicator's, as one number.")
 sex_gap.slip(
@@ -167,6 +192,7 @@ strongest = Exercise("strongest")
 strongest.slip(
     "np.abs(model.coef_)", "model.coef_", "You pass over large negative weights. Compare sizes, with `np.abs`."
 )
+strongest.slip("argmax", "argmin", "That column has the weight closest to 0. Take the largest size, with `argmax`.")
 strongest.slip("fit(Z, y)", "fit(X, y)", "You compare raw weights, which depend on the units. Fit on the z-scores.")
 strongest.slip(
     "X.columns[np.abs(model.coef_).argmax()]",

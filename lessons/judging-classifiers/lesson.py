@@ -53,9 +53,14 @@ PERCENT = "That is a percentage. Return the accuracy as a fraction from 0 to 1, 
 COUNT = "That is the count of right answers. Divide by the number of held-out rows to get a fraction."
 ERROR_RATE = "That is the error rate, the share of wrong answers. Accuracy is the share of right ones."
 ROUNDED = "Your accuracy is rounded. Return it as it is."
+BY_ALL_ROWS = "You divide the right answers by the wrong total. Divide by the number of held-out rows only."
+BALANCED = "That is balanced accuracy, the mean over the classes. Plain accuracy counts each row alike: `model.score`."
+FLAWLESS = "Your score is 1, as when predictions are compared with themselves. Compare them with the true labels."
 OTHER_SCORE = (
     "The split and the fit are sound, but this is not the accuracy on all the held-out rows. Use `model.score`."
 )
+
+MOST_ROWS = 1000
 
 held_out = Exercise("held-out-accuracy", same=same_form)
 held_out.slip("fit(X_train, y_train)", "fit(X, y)", LEAKED)
@@ -70,12 +75,13 @@ held_out.slip("fit(X_train,", "fit(X_train / X_train.std(axis=0),", ALTERED)
 held_out.slip("fit(X_train, y_train)", "fit(X_train, y_train[::-1])", MISMATCHED)
 held_out.slip("return ", "return 100 * ", PERCENT)
 held_out.slip("return ", "return 1 - ", ERROR_RATE)
+held_out.slip("return ", "return len(y_test) / len(y) * ", BY_ALL_ROWS)
 
 
 @held_out.cases
 def overlapping_classes(rng):
     yield LogisticRegression(), *tumors()
-    for rows, classes, columns in ((60, 2, 1), (123, 3, 4), (200, 2, 2), (347, 4, 3), (1000, 2, 5)):
+    for rows, classes, columns in ((60, 2, 1), (123, 3, 4), (200, 2, 2), (347, 4, 3), (MOST_ROWS, 2, 5)):
         y = np.sort(np.arange(rows) % (classes + 1) % classes)
         y = rng.permutation(y) if rows == 347 else y
         X = rng.normal(rng.uniform(-2, 2, columns), 1, (rows, columns)) + 1.6 * y[:, None] / columns**0.5
@@ -128,11 +134,14 @@ def honest_score(call, model, X, y):
         ERROR_RATE: [1 - accuracy],
         ON_TRAINING: [right[train].mean()],
         ON_ALL: [right.mean()],
-        ROUNDED: [round(accuracy, digits) for digits in (2, 3, 4)],
+        BY_ALL_ROWS: [right[held].sum() / total for total in (len(X), len(train))],
+        BALANCED: [np.mean([right[held][y[held] == label].mean() for label in np.unique(y[held])])],
+        FLAWLESS: [1.0],
+        ROUNDED: [round(accuracy, digits) for digits in (1, 2, 3, 4)],
     }
-    for message, values in lookalikes.items():
-        require(not any(same_values(value, call.result) for value in values), message)
-    require(False, OTHER_SCORE)
+    alike = [message for message, values in lookalikes.items() if np.isclose(values, call.result).any()]
+    # On few rows two slips can give one number. The largest case then tells them apart.
+    require(len(alike) > 1 and len(X) < MOST_ROWS, alike[0] if alike else OTHER_SCORE)
 
 
 @held_out.picture
@@ -157,6 +166,15 @@ def label_lists(rng):
     for classes in (2, 3, 5):
         labels = np.append(rng.integers(0, classes, 20), np.full(21, rng.integers(classes)))
         yield rng.permutation(labels), rng.integers(0, classes, 30)
+
+
+@baseline.picture
+def right_and_wrong(ax, y_train, y_test, result):
+    labels, counts = np.unique(y_test, return_counts=True)
+    ax.bar(labels.astype(str), counts / len(y_test), label="test rows")
+    ax.axhline(result, color="C1", label="your accuracy")
+    ax.set(xlabel="label", ylabel="share", title=f"the rule always says {np.bincount(y_train).argmax()}")
+    ax.legend()
 
 
 CAUGHT = "((y == 1) & (predicted == 1))"
@@ -203,6 +221,15 @@ scores.slip(
     "/ (caught + ((y == 0) & (predicted == 0)).sum())",
     "Your recall's denominator has true negatives in place of false negatives: rows that are 1 but predicted 0.",
 )
+scores.slip("/ y.sum()", "/ predicted.sum()", "Both scores are the precision. Recall divides by the rows that are 1.")
+scores.slip("/ predicted.sum()", "/ y.sum()", "Both scores are the recall. Precision divides by the rows predicted 1.")
+scores.slip("    caught =", "    y, predicted = y[:-1], predicted[:-1]\n    caught =", "The last row is never counted.")
+scores.slip("    caught =", "    y, predicted = y[1:], predicted[1:]\n    caught =", "The first row is never counted.")
+scores.slip(
+    "return precision, recall",
+    "return y[predicted].mean(), predicted[y].mean()",
+    "Inside brackets, 0s and 1s are positions (indices), not a mask. Make a mask first: `y[predicted == 1]`.",
+)
 
 
 @scores.mistake("Both scores divide by the total number of rows. Each needs its own denominator, a count of 1s.")
@@ -231,7 +258,7 @@ def both_classes(y, predicted):
 def alarms(rng):
     _, y, chances = screening()
     yield y, (chances > 0.5).astype(int)
-    yield np.array([1, 1, 1, 1, 0, 0]), np.array([1, 0, 0, 0, 1, 0])
+    yield np.array([1, 0, 0, 1, 1, 1]), np.array([1, 1, 0, 0, 0, 0])
     for counts in (rng.integers(2, 30, 4), rng.integers(1, 9, 4) * [20, 2, 1, 1], (4, 2, 3, 0), (3, 0, 2, 4)):
         cells = rng.permutation(np.repeat(np.arange(4), counts))
         yield cells // 2, cells % 2

@@ -1,5 +1,6 @@
 import numpy as np
 import pandas as pd
+from sklearn.linear_model import LinearRegression
 
 from tutor.grading import LINE_FITTERS, Ban, Exercise, require, setting, table, within
 from tutor.kit import HOURS, SCORE, linear_data, predicted_against_true
@@ -119,6 +120,7 @@ CLOSE = within(1e-5, 1e-7)
 
 real_table = Exercise("real-table", parts=("intercept", "weights", "r2"), same=CLOSE)
 real_table.slip(COMPLETE, "dropna()", TOO_MANY_DROPPED)
+real_table.slip(COMPLETE, "copy()", "Some rows have holes (NaN), which `fit` cannot use. Drop those rows first.")
 real_table.slip(COMPLETE, "fillna(0)", "You fill the holes with 0, which invents measurements. Drop those rows.")
 real_table.slip(
     COMPLETE, "fillna(table.mean(numeric_only=True))", "You fill the holes with means. This task drops those rows."
@@ -163,6 +165,16 @@ new_rows.slip(
     "Your model is fitted on the test rows. Fit it on `train`, and only predict for `test`.",
 )
 new_rows.slip("np.sqrt(", "(", "Those are mean squared errors. Take the square root of each.")
+
+
+@new_rows.mistake(
+    "Your baseline's mean includes training rows that the model never used. Drop the incomplete rows first."
+)
+def mean_before_dropping(train, test, target, predictors):
+    guess = train[target].mean()
+    train, test = (rows.dropna(subset=[target, *predictors]) for rows in (train, test))
+    predicted = LinearRegression().fit(train[predictors], train[target]).predict(test[predictors])
+    return tuple(np.sqrt(((values - test[target]) ** 2).mean()) for values in (predicted, guess))
 
 
 @new_rows.cases

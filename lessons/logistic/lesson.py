@@ -34,6 +34,11 @@ def curve_on_rows(ax, x, y, intercept, weight):
 
 
 CLIPPED = "Your curve goes flat in the tails, as if large values of `z` were clipped. Up to 30, no cap is needed."
+ROUNDED_E = "Very close, but a typed number such as 2.718 is only a rounded e. `np.exp` uses the exact value."
+STEEPNESS = (
+    "Your curve has the right shape, but is too steep or too shallow. The power's base must be e, and its exponent "
+    "plain `-z`: use `np.exp(-z)`."
+)
 FLATTENED = "Your result is flattened. Keep the same shape as `z`: `np.exp` takes numbers and tables as they are."
 
 sigmoid = Exercise("sigmoid", without=[Ban("`scipy.special`", "scipy.special")])
@@ -41,12 +46,24 @@ sigmoid.slip("(-z)", "(z)", "Your curve is mirrored: it falls as `z` rises. The 
 sigmoid.slip(
     "1 / bottom",
     "1 / 1 + np.exp(-z)",
-    "That is `1 + np.exp(-z)`. Division comes before addition, so put parentheses around the whole denominator.",
+    "That is `1 + np.exp(-z)`, the denominator alone. Divide 1 by the whole of it, in parentheses.",
 )
 sigmoid.slip("1 + np", "1 - np", "The denominator has a minus sign where it needs a plus: add `np.exp(-z)` to 1.")
 sigmoid.slip("1 + np", "np", "That is `np.exp(z)`, which grows without limit. The `1 +` in the denominator is missing.")
-sigmoid.slip("np.exp(-z)", "2.718**-z", "Very close, but 2.718 is only a rounded e. `np.exp` uses the exact value.")
-sigmoid.slip("np.exp(-z)", "2.0**-z", "Your power has base 2. The sigmoid's base is e: use `np.exp`.")
+sigmoid.slip("np.exp(-z)", "2.718**-z", ROUNDED_E)
+sigmoid.slip("np.exp(-z)", "2.0**-z", STEEPNESS)
+sigmoid.slip("np.exp(-z)", "np.e * -z", "You multiply e by `-z`. The formula has a power: `np.exp(-z)`.")
+sigmoid.slip("+ np.exp(-z)", "+ -np.exp(z)", "Your minus sign is outside the power. It belongs inside: `np.exp(-z)`.")
+sigmoid.slip(
+    "1 + np.exp(-z)",
+    "np.exp(1 - z)",
+    "The 1 ended up inside the parentheses of `np.exp`. Add it afterward: `1 + np.exp(-z)`.",
+)
+sigmoid.slip(
+    "1 / bottom",
+    "(bottom - 1) / bottom**2",
+    "That is the sigmoid's slope (its derivative), which peaks at 0. Return the sigmoid itself.",
+)
 sigmoid.slip("(-z)", "(-abs(z))", "Negative values give the same as positive ones. Use `z`, not its absolute value.")
 sigmoid.slip(
     "1 / bottom",
@@ -55,6 +72,7 @@ sigmoid.slip(
 )
 sigmoid.slip("(-z)", "(-np.clip(z, -6, 6))", CLIPPED)
 sigmoid.slip("(-z)", "(-(np.ravel(z) if np.ndim(z) else z))", FLATTENED)
+sigmoid.slip("(-z)", "(-np.ravel(z))", FLATTENED)
 
 
 @sigmoid.cases
@@ -70,9 +88,16 @@ def numbers_and_arrays(rng):
 
 
 @sigmoid.judge
-def tails_keep_curving(call, z):
-    if not same_values(call.expected, call.result) and same_values(squeezed(0.7), call.again(0.7)):
+def is_no_near_miss(call, z):
+    if same_values(call.expected, call.result):
+        return
+    # On a curve 1 / (1 + base ** -z), the odds at 1 are the base, and the odds at 2 are its square.
+    heights = np.ravel([call.again(1.0), call.again(2.0)]).astype(float)
+    base, square = heights / (1 - heights)
+    if np.isclose(base, np.e, rtol=1e-9):
         require(call.again(-30.0) != call.again(-25.0), CLIPPED)
+    elif 1 < base < np.inf and np.isclose(base**2, square, rtol=1e-9):
+        require(False, ROUNDED_E if abs(base - np.e) < 0.03 else STEEPNESS)
 
 
 @sigmoid.mistake("`math.exp` takes only one number at a time. `np.exp` works on a whole array as well.")
@@ -131,6 +156,16 @@ def forecasts(rng):
         yield rng.integers(0, 2, rows), rng.uniform(0.001, 0.999, rows)
 
 
+@log_loss.picture
+def charges(ax, y, chances, result):
+    grid, given = np.linspace(0.02, 1, 80), np.where(y == 1, chances, 1 - chances)
+    ax.plot(grid, -np.log(grid), color="gray", label="-log")
+    ax.scatter(given, -np.log(given), label="rows")
+    ax.axhline(result, color="C1", label="your mean")
+    ax.set(xlabel="probability given to the truth", ylabel="charge", title=f"your log loss: {result:.3f}")
+    ax.legend()
+
+
 descend = Exercise("descend", without=SCIKIT_LEARN)
 descend.slip(
     "sigmoid(design @ weights)",
@@ -140,12 +175,22 @@ descend.slip(
 descend.slip(
     "weights) - y",
     "weights - y)",
-    "The label ended up inside the sigmoid. Close the parenthesis first, and then subtract `y`.",
+    "`y` ended up inside the sigmoid. Close the parenthesis first, and then subtract it.",
+)
+descend.slip(
+    "sigmoid(design @ weights)",
+    "design @ sigmoid(weights)",
+    "You pass the weights through the sigmoid. It should get the line's height: `sigmoid(design @ weights)`.",
+)
+descend.slip(
+    "return weights",
+    "return sigmoid(weights)",
+    "Your weights went through the sigmoid at the end. It belongs inside the loop, on the prediction alone.",
 )
 descend.slip(
     "sigmoid(design @ weights) - y",
     "y - sigmoid(design @ weights)",
-    "Your steps go uphill. The error is the probability minus the label, in that order.",
+    "Your steps go uphill. The error is the probability minus `y`, in that order.",
 )
 descend.slip(
     "sigmoid(design @ weights)",

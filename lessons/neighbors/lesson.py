@@ -41,11 +41,13 @@ WINNER = "np.bincount(labels).argmax()"
 AVERAGED = "You average the labels, which works only for 0 and 1. Count the votes, and take the commonest label."
 TOP_COUNT = "That is the winner's count of votes. Return the label that has them: `argmax`, not `max`."
 LARGEST = "That is the largest label, however few votes it has. Count the votes, and take the commonest label."
+MEDIAN = "You take the median label. Labels have no order: take the commonest."
 
 vote = Exercise("vote")
 vote.slip(WINNER, "round(labels.mean())", AVERAGED)
 vote.slip("argmax", "max", TOP_COUNT)
 vote.slip(WINNER, "labels.max()", LARGEST)
+vote.slip(WINNER, "np.median(labels)", MEDIAN)
 
 
 @vote.cases
@@ -68,12 +70,15 @@ FARTHEST = "Your voters are the farthest rows. `argsort` puts the nearest first,
 SKIPPED = "You skip the nearest row. A new row is not among the training rows, so start at the first: `[:k]`."
 MANHATTAN = "Your distance adds absolute gaps (Manhattan distance). Euclidean distance adds the squared gaps."
 CANCELED = "You add the gaps before squaring them, so they can cancel. Square each one first, and then sum."
+SIGNED = "Your distance adds the gaps with their signs, so they cancel. Square each gap before you sum."
 TWO_COLUMNS = "Your distance uses only the first two columns. Use every feature, however many there are."
 ONE_VOTER = "Only the single nearest row decides, so `k` is ignored. Let the `k` nearest rows vote."
 ONE_FEWER = "Off by one: only `k - 1` neighbors vote. The slice `[:k]` holds exactly `k`."
 ONE_MORE = "Off by one: `k + 1` neighbors vote. The slice `[:k]` holds exactly `k`."
 FIXED_K = "The number of neighbors is fixed in your code, so `k` is ignored. Use `k` in its place."
 POSITION = "You return the winner's position among the distinct labels. Use that index to look up the label itself."
+PILED_UP = "Votes from earlier rows carry over to later ones. Reset the votes for each new row, inside the loop."
+FIRST_K = "The first `k` training rows vote, however far away. Pick the nearest with `argsort` of the distances."
 
 
 def voters_of(X_train, y_train, X_new, size=lambda gaps: (gaps**2).sum(axis=2)):
@@ -86,6 +91,11 @@ def winners(labels, weights=None):
     return np.flatnonzero(counts == counts.max())
 
 
+def losers(labels):
+    names, counts = np.unique(labels, return_counts=True)
+    return names[counts == counts.min()]
+
+
 @cache
 def telltale():
     """Arguments on which the usual slips all differ, and for each slip's message the answers that it allows a row.
@@ -94,7 +104,8 @@ def telltale():
     """
     rng, k = np.random.default_rng(0), 7
     X_train, X_new = rng.normal(0, [1, 2, 3], (2, 60, 3))
-    y_train = rng.choice([1, 4, 9], 60)
+    # The first k rows elect a different label from all the rows together.
+    y_train = np.append([1] * 4, rng.permutation(np.repeat([1, 4, 9], [15, 21, 20])))
     ranked = voters_of(X_train, y_train, X_new)
     nearest = ranked[:, :k]
     spans = np.sort(np.linalg.norm(X_new[:, None] - X_train, axis=2))[:, :k]
@@ -113,16 +124,17 @@ def telltale():
         (MANHATTAN, measured(lambda gaps: abs(gaps).sum(axis=2))),
         (CANCELED, measured(lambda gaps: abs(gaps.sum(axis=2)))),
         ("Your distance uses only the first column. Use every feature.", measured(lambda gaps: abs(gaps[..., 0]))),
-        ("Only the last of the `k` nearest rows decides. Take them all, with the slice `[:k]`.", ranked[:, k - 1 : k]),
+        ("Only one neighbor, the kth, decides. Let all `k` vote, with the slice `[:k]`.", ranked[:, k - 1 : k]),
+        (FIRST_K, [y_train[:k]] * len(X_new)),
+        ("All the training rows vote, so the answer never changes. Keep only the `k` nearest: `[:k]`.", ranked),
+        (PILED_UP, [nearest[: row + 1].ravel() for row in range(len(X_new))]),
         (
-            "The first `k` training rows vote, however far away. Pick the nearest with `argsort`.",
-            [y_train[:k]] * len(X_new),
+            "Your distance is the largest gap in any one feature. Euclidean distance adds all the squared gaps.",
+            measured(lambda gaps: abs(gaps).max(axis=2)),
         ),
         (TWO_COLUMNS, measured(lambda gaps: (gaps[..., :2] ** 2).sum(axis=2))),
-        (
-            "Your distance adds the gaps with their signs, so they cancel. Square each gap before you sum.",
-            measured(lambda gaps: -gaps.sum(axis=2)),
-        ),
+        (SIGNED, measured(lambda gaps: gaps.sum(axis=2))),
+        (SIGNED, measured(lambda gaps: -gaps.sum(axis=2))),
         (
             "You scale the features before measuring. Here, use the distances between the rows as they are.",
             measured(lambda gaps: ((gaps / X_train.std(axis=0)) ** 2).sum(axis=2)),
@@ -130,8 +142,10 @@ def telltale():
     ]
     ballots = [
         (AVERAGED, lambda labels: [labels.mean(), round(labels.mean()), int(labels.mean())]),
-        ("You take the median label. Labels have no order: take the commonest.", lambda labels: [np.median(labels)]),
+        (MEDIAN, lambda labels: [np.median(labels)]),
         (LARGEST, lambda labels: [labels.max()]),
+        ("That is the smallest label, however few votes it has. Take the commonest.", lambda labels: [labels.min()]),
+        ("You elect the label with the fewest votes. Take the commonest: `argmax`, not `argmin`.", losers),
         (TOP_COUNT, lambda labels: [np.bincount(labels).max()]),
         (POSITION, lambda labels: np.searchsorted(np.unique(labels), winners(labels))),
         (POSITION, lambda labels: np.searchsorted(np.unique(y_train), winners(labels))),
@@ -161,6 +175,7 @@ by_hand.slip("[:k]", "[1 : k + 1]", SKIPPED)
 by_hand.slip("[:k]", "[:1]", ONE_VOTER)
 by_hand.slip("[:k]", "[: k + 1]", ONE_MORE)
 by_hand.slip("[:k]", "[:3]", FIXED_K)
+by_hand.slip("np.argsort(distances(X_train, row))", "np.arange(len(X_train))", FIRST_K)
 by_hand.slip("(X - row) ** 2", "abs(X - row)", MANHATTAN)
 by_hand.slip("((X - row) ** 2).sum(axis=1)", "(X - row).sum(axis=1) ** 2", CANCELED)
 by_hand.slip("(X - row)", "(X - row)[:, :2]", TWO_COLUMNS)
@@ -223,6 +238,9 @@ compare_k.slip(
     "fit(X_train, y_train)", "fit(X_val, y_val)", "The model stores the rows it is scored on. Fit `X_train`."
 )
 compare_k.slip("n_neighbors=k", "", "Every model uses the default of 5 neighbors. Pass `n_neighbors=k`.")
+compare_k.slip(
+    "    return scores", "        return scores", "Only the first `k` is tried. Return after the loop has ended."
+)
 compare_k.slip("        scores.append", "    scores.append", "Only the last score is kept. Append inside the loop.")
 
 

@@ -73,6 +73,11 @@ ridge.slip(
     "The slopes are right, but that intercept suits centered rows. Subtract `X.mean(axis=0) @ slopes` from it.",
 )
 ridge.slip("np.append(intercept, slopes)", "slopes", "Those are the slopes alone. Put the intercept in front.")
+ridge.slip(
+    "np.append(intercept, slopes)",
+    "intercept, slopes",
+    "The numbers are right, but they come as a pair. Join them into one flat array: `np.append(intercept, slopes)`.",
+)
 ridge.equivalent("y - y.mean() -> y + y.mean()", "Centered columns sum to 0, so a shift of y changes nothing.")
 ridge.equivalent("y.mean() -> y.sum()", "In centering y it is only a shift, and so changes nothing.")
 
