@@ -13,6 +13,7 @@ from tutor.worker import kernel
 # SIGTERM first lets joblib's helpers remove their files from shared memory.
 _GRACE_SECONDS = 1.0
 _DESCRIPTORS = 6
+_HANDLED = (signal.SIGCHLD, signal.SIGTERM, signal.SIGHUP)
 
 
 class Parent:
@@ -28,7 +29,7 @@ class Parent:
         """Returns None when the tutor has gone. In a new worker it returns that worker's channel and crash pipe."""
         kernel.adopt_orphans()
         signal.set_wakeup_fd(self._wake.fileno())
-        for number in (signal.SIGCHLD, signal.SIGTERM, signal.SIGHUP):
+        for number in _HANDLED:
             signal.signal(number, lambda *_: None)
         serving = True
         while serving or self._lifelines or self._ending:
@@ -54,11 +55,15 @@ class Parent:
     def _start(self, lifeline_fd: int, channel: int, last_words: int, *streams: int) -> tuple[int, int] | None:
         lifeline = socket.socket(fileno=lifeline_fd)
         pid = None
+        # Until a worker has dropped our handlers, a signal meant for it would wake us as if it were ours.
+        signal.pthread_sigmask(signal.SIG_BLOCK, _HANDLED)
         if not select.select([lifeline], [], [], 0)[0]:  # else it was given up while the libraries loaded
             with suppress(OSError):
                 pid = os.fork()
         if pid == 0:
             self._become_worker(lifeline, streams)
+        signal.pthread_sigmask(signal.SIG_UNBLOCK, _HANDLED)
+        if pid == 0:
             if self._command:
                 for descriptor in (channel, last_words):
                     os.set_inheritable(descriptor, True)
@@ -79,7 +84,7 @@ class Parent:
         os.setpgid(0, 0)
         kernel.be_expendable()
         signal.set_wakeup_fd(-1)
-        for number in (signal.SIGCHLD, signal.SIGTERM, signal.SIGHUP):
+        for number in _HANDLED:
             signal.signal(number, signal.SIG_DFL)
         for end in (self._control, self._woken, self._wake, lifeline, *self._lifelines.values()):
             end.close()
