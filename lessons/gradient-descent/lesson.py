@@ -37,7 +37,7 @@ def loss_map(ax):
 def walk_the_map(ax, intercept, slope):
     loss_map(ax)
     ax.scatter(intercept, slope, color="C1", label="your guess", zorder=4)
-    ax.set_title(f"loss: {loss(STUDENTS, SCORE, [intercept, slope]):.2f}")
+    ax.set_title(f"loss: {loss(STUDENTS, SCORE, [intercept, slope]):.3f}")
     ax.legend()
 
 
@@ -51,7 +51,8 @@ def follow_the_path(ax, rate, steps):
         path.append(path[-1] - rate * A.T @ (A @ path[-1] - SCORE) / len(A))
     loss_map(ax)
     ax.plot(*np.transpose([spot for spot in path if abs(spot[1]) < 50]), color="C1", label="path")
-    ax.set_title(f"loss: {loss(STUDENTS, SCORE, path[-1]):.3g} (started at 50.8)")
+    first, last = loss(STUDENTS, SCORE, path[0]), loss(STUDENTS, SCORE, path[-1])
+    ax.set_title(f"loss: {first:.1f} at the start, " + (f"{last:,.2f} now" if last < 1e9 else "over a billion now"))
     ax.legend()
 
 
@@ -67,6 +68,21 @@ one_step.slip(
     "slope - rate * (error * x).mean()",
     "(error * x).mean()",
     "That is the slope's gradient. Now subtract `rate` times it from `slope`.",
+)
+one_step.slip(
+    "new_slope = slope -",
+    "new_slope = intercept -",
+    "Your new slope starts from the old intercept. Subtract its step from `slope`.",
+)
+one_step.slip(
+    "(error * x).mean()",
+    "error * x",
+    "Your slope is an array, with a value for each row. Take the mean of the products: `(error * x).mean()`.",
+)
+one_step.slip(
+    "(error * x).mean()",
+    "error * x.mean()",
+    "`.mean()` applies only to `x` here. Put parentheses around the product: `(error * x).mean()`.",
 )
 
 
@@ -156,6 +172,36 @@ gradient.slip(
     "That is the loss itself, a single number. The gradient has an entry for each weight: the mean of error times "
     "its column.",
 )
+gradient.slip("/ len(y)", "/ (len(y) - 1)", "You divide by n - 1. A mean divides by n, the number of rows.")
+gradient.slip(
+    "A.T @ error",
+    "A.T @ np.abs(error)",
+    "You use absolute errors. Keep their signs, which say whether each weight should rise or fall.",
+)
+gradient.slip(
+    "A.T @ error",
+    "A.T @ np.sign(error)",
+    "You use only the signs of the errors, which suits the absolute error. For the squared error, use their sizes too.",
+)
+gradient.slip(
+    "A @ weights - y", "A @ weights", "You use the predictions in place of the errors. Subtract `y` from them first."
+)
+gradient.slip(
+    "A @ weights - y",
+    "A @ weights - y.mean()",
+    "Each prediction is compared with the mean of `y`, not with its own row's value. That also happens when a column "
+    "of shape (n, 1) is broadcast against a flat array, so keep both flat.",
+)
+gradient.slip(
+    "A.T @ error / len(y)",
+    "np.r_[0, X.T @ error / len(y)]",
+    "The intercept's entry is always 0. It is the mean of the errors, as its column is ones, not zeros.",
+)
+gradient.slip(
+    "A.T @ error / len(y)",
+    "np.full(len(weights), error.mean())",
+    "Every entry is the mean error, which suits only the intercept. Multiply the errors by each weight's own column.",
+)
 
 
 @gradient.cases
@@ -228,10 +274,25 @@ descend.slip(
     "Each step is n times too large: your gradient is a sum over the rows, not a mean. Divide by the number of rows.",
 )
 descend.slip(
+    "rate * gradient",
+    "rate / len(y) * gradient",
+    "Each step is n times too small: you divide by the number of rows twice. `gradient` is already a mean.",
+)
+descend.slip(
+    "rate * gradient(X, y, weights)",
+    "rate * gradient(X, y, np.r_[0, weights[1:]])",
+    "Your predictions leave out the intercept. Add `weights[0]` to them before you find the errors.",
+)
+descend.slip(
+    "weights = weights - rate",
+    "weights = -rate",
+    "Each step replaces the weights, so the earlier steps are lost. Subtract the step from the current weights.",
+)
+descend.slip(
     "rate * gradient(X, y, weights)",
     "rate * gradient(X, y, 0 * weights)",
-    "Every step uses the gradient of the starting weights. Work it out again inside the loop, from the current "
-    "weights.",
+    "Every step uses the same gradient, that of the starting weights, as if it were found once before the loop. "
+    "Work it out again inside the loop, from the current weights.",
 )
 descend.slip(
     "    return weights",
@@ -315,7 +376,7 @@ def walks(rng):
     yield TWENTY_ROWS, with_ones(TWENTY_ROWS) @ [-4, 2, -3, 4], 0.01, 100
     yield STUDENTS, SCORE, 0.01, 2
     yield STUDENTS, SCORE, 0.2, 6  # diverges, and must be left to
-    for rows, columns, steps in ((7, 2, 1), (3, 3, 4), (40, 1, 12), (70, 5, 7)):
+    for rows, columns, steps in ((7, 2, 1), (8, 3, 4), (40, 1, 12), (70, 5, 7)):
         yield *linear_data(rng, rows, columns), rng.uniform(0.005, 0.03), steps + int(rng.integers(steps))
     # Tiny targets and a long run make tiny steps, which show up a loop that stops early.
     yield STUDENTS, SCORE / 100, 0.1, 700
@@ -335,7 +396,8 @@ def their_fit(ax, X, y, rate, steps, result):
 
 
 SOLVERS = tuple(Ban(f"`np.linalg.{name}`", f"numpy.linalg.{name}") for name in ("lstsq", "solve", "inv", "pinv"))
-rescue = Exercise("rescue", same=within(1e-3, 1e-3), without=SOLVERS + SCIPY + SCIKIT_LEARN)
+close_enough = within(1e-3, 1e-3)
+rescue = Exercise("rescue", same=close_enough, without=SOLVERS + SCIPY + SCIKIT_LEARN)
 RUNAWAY = "Descent still diverges. Before the loop, subtract each column's mean and divide by its standard deviation."
 rescue.slip(
     "Z_new @",
@@ -352,6 +414,11 @@ rescue.slip(
     "axis=0", "", "You use one mean and one spread for the whole table. Give each column its own, with `axis=0`."
 )
 rescue.slip("(X - mean) / spread,", "X,", RUNAWAY)
+UNIT_BOUND = (
+    "Your predictions still depend on the units of the columns. A tiny rate stops the blow-up, but never arrives: "
+    "standardize both tables, with the means and standard deviations of `X`."
+)
+rescue.slip("X.mean(axis=0), X.std(axis=0)", "0, 10_000", UNIT_BOUND)
 rescue.equivalent("range(500) -> range(501)", "Any number of steps that converges is right.")
 rescue.equivalent("0.1 * A.T -> 0.2 * A.T", "Any rate that converges is right.")
 rescue.equivalent("np.zeros", "Descent converges from any start.")
@@ -360,6 +427,12 @@ rescue.equivalent("np.zeros", "Descent converges from any start.")
 @rescue.judge
 def stays_finite(call, X, y, X_new):
     require(np.all(np.abs(call.result) < 1e12), RUNAWAY)
+
+
+@rescue.judge
+def ignores_the_units(call, X, y, X_new):
+    if not close_enough(call.expected, call.result):
+        require(close_enough(call.result, call.again(X / 2 - 1, y, X_new / 2 - 1)), UNIT_BOUND)
 
 
 @rescue.cases

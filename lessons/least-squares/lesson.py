@@ -1,6 +1,6 @@
 import numpy as np
 
-from tutor.grading import SCIKIT_LEARN, Exercise, Knob, playground, table
+from tutor.grading import SCIKIT_LEARN, Exercise, Knob, playground, require, same_values, table
 from tutor.kit import linear_data, predicted_against_true
 
 APARTMENTS = np.array([[30.0, 2], [45, 8], [50, 3], [60, 9], [70, 1], [85, 6]])
@@ -13,7 +13,7 @@ def with_ones(X):
 
 
 def best_weights(X, y):
-    return np.linalg.lstsq(with_ones(X), y, rcond=None)[0]
+    return np.linalg.lstsq(with_ones(X), y)[0]
 
 
 def tables(rng):
@@ -71,6 +71,9 @@ def against_the_rents(ax, X, weights, result):
 
 solve = Exercise("solve", without=SCIKIT_LEARN)
 solve.cases(tables)
+THROUGH_THE_ORIGIN = (
+    "Your slopes come from a fit through the origin. The intercept must be fitted with them: add the ones."
+)
 solve.slip(
     ONES_FIRST,
     "X",
@@ -83,7 +86,7 @@ solve.slip(
 )
 solve.slip(
     "np.linalg.solve(A.T @ A, A.T @ y)",
-    "np.linalg.lstsq(A, y, rcond=None)",
+    "np.linalg.lstsq(A, y)",
     "You return the whole tuple of four things from `lstsq`. The weights are the first: pick them with `[0]`.",
 )
 solve.slip(
@@ -98,7 +101,7 @@ solve.slip(
 )
 solve.slip(
     "np.linalg.solve(A.T @ A, A.T @ y)",
-    "np.linalg.lstsq(A, y, rcond=None)[1]",
+    "np.linalg.lstsq(A, y)[1]",
     "That is the second result of `lstsq`, the RSS. The weights are the first: `[0]`.",
 )
 solve.slip("return ", "return A @ ", "Those are the predictions, one for each row. Return the weights themselves.")
@@ -112,6 +115,11 @@ solve.slip(
     "A.T @ A @ A.T @ y",
     "You multiply by `A.T @ A` where you need its inverse. `np.linalg.solve` undoes that multiplication for you.",
 )
+PENALIZED = (
+    "Your weights are pulled toward 0, as by a number added to the diagonal of `A.T @ A` (a ridge penalty). "
+    "Solve with `A.T @ A` as it is."
+)
+solve.slip("A.T @ A,", "A.T @ A + 0.1 * np.eye(A.shape[1]),", PENALIZED)
 for undone in ("(1 / (A.T @ A)) @ A.T @ y", "A.T @ y / (A.T @ A)"):
     solve.slip(
         "np.linalg.solve(A.T @ A, A.T @ y)",
@@ -142,17 +150,17 @@ solve.slip(
 
 @solve.mistake("Your intercept is always 0, so the fit is forced through the origin. Add a column of ones, not zeros.")
 def zero_intercept(X, y):
-    return np.append(0, np.linalg.lstsq(X, y, rcond=None)[0])
+    return np.append(0, np.linalg.lstsq(X, y)[0])
 
 
-@solve.mistake("Your slopes come from a fit through the origin. The intercept must be fitted with them: add the ones.")
+@solve.mistake(THROUGH_THE_ORIGIN)
 def mean_as_intercept(X, y):
-    return np.append(y.mean(), np.linalg.lstsq(X, y, rcond=None)[0])
+    return np.append(y.mean(), np.linalg.lstsq(X, y)[0])
 
 
-@solve.mistake("Your slopes come from a fit through the origin. The intercept must be fitted with them: add the ones.")
+@solve.mistake(THROUGH_THE_ORIGIN)
 def intercept_afterward(X, y):
-    slopes = np.linalg.lstsq(X, y, rcond=None)[0]
+    slopes = np.linalg.lstsq(X, y)[0]
     return np.append((y - X @ slopes).mean(), slopes)
 
 
@@ -180,6 +188,19 @@ def whole_numbers(X, y):
     return best_weights(X.astype(int), y)
 
 
+@solve.judge
+def has_no_penalty(call, X, y):
+    """A number added to the diagonal leaves `A.T @ residuals` at that number times the weights, and not at 0."""
+    weights, A = call.result, with_ones(X)
+    if np.shape(weights) == call.expected.shape and not same_values(call.expected, weights):
+        left_over = A.T @ (y - A @ weights)
+        require(
+            len(weights) < 3
+            or not left_over @ weights > (1 - 1e-9) * np.linalg.norm(left_over) * np.linalg.norm(weights),
+            PENALIZED,
+        )
+
+
 @solve.picture
 def their_predictions(ax, X, y, result):
     short = len(result) == X.shape[1]
@@ -192,7 +213,7 @@ repair.cases(tables)
 repair.slip(ONES_FIRST, "X", "Each row has a residual now. The intercept is still missing: `lstsq` adds no ones.")
 repair.slip(
     "y - A @ weights",
-    "np.linalg.lstsq(A, y, rcond=None)[1]",
+    "np.linalg.lstsq(A, y)[1]",
     "The weights are repaired. The second result of `lstsq` is the RSS: work out each row's residual yourself.",
 )
 repair.slip("y - A @ weights", "A @ weights - y", "Your residuals have the wrong sign. They are true minus predicted.")
@@ -227,6 +248,11 @@ by_columns.slip(
     "Each model gets one column alone. Keep the earlier ones too, with `X[:, :k]`.",
 )
 by_columns.slip("** 2).sum()", "** 2).mean()", "Those are means of the squared residuals. RSS is their sum.")
+by_columns.slip(
+    "((y - A @ weights) ** 2).sum()",
+    "(y - A @ weights).sum() ** 2",
+    "You add the residuals up with their signs, so they cancel to 0. Square each one first.",
+)
 
 
 @by_columns.cases

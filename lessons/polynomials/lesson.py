@@ -155,6 +155,28 @@ design_matrix.slip(
     "x**degree if power else x**0",
     "After the ones, every column has the same power, `degree`. Use the loop's own variable as the power.",
 )
+design_matrix.slip(
+    "np.column_stack(columns)",
+    "np.reshape(columns, (len(x), -1))",
+    "The shape is right, but the values are scrambled: `reshape` refills a table row by row, and does not transpose "
+    "it. Use `np.column_stack`, or `.T`.",
+)
+design_matrix.slip("x**power", "power**x", "The base and the exponent are swapped. Raise `x` to the power: `x**power`.")
+design_matrix.slip(
+    "x**power",
+    "np.sort(x) ** power",
+    "Your rows are sorted, so they would no longer line up with `y`. Keep `x` in the order given.",
+)
+design_matrix.slip(
+    "x**power",
+    "x**power if power else 0 * x",
+    "Your first column is zeros. It should be ones, `x**0`, to carry the intercept.",
+)
+design_matrix.slip(
+    "x**power",
+    "(x - x.mean()) ** power",
+    "You center `x` first, which changes every column. Take the powers of `x` as it is given.",
+)
 
 
 @design_matrix.cases
@@ -190,6 +212,8 @@ rhythm.slip(
     "np.cos(angle), np.sin(angle)",
     "The last two weights are swapped. Put the sine's column before the cosine's.",
 )
+rhythm.slip(" / 24", "", "Your waves repeat every hour. Divide by 24, so that one wave takes a day.")
+rhythm.slip("np.pi", "3.14", "3.14 is a little short of pi, so your waves drift. Use `np.pi`.")
 
 
 @rhythm.cases

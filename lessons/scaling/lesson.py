@@ -42,7 +42,7 @@ def strips(ax, values, names):
 def change_the_ruler(ax, unit):
     X, y = gentoos()
     A = np.column_stack([np.ones(len(X)), X / [MILLIMETERS_IN[unit], 1, 1]])
-    weights = np.linalg.lstsq(A, y, rcond=None)[0]
+    weights = np.linalg.lstsq(A, y)[0]
     rmse = np.sqrt(((A @ weights - y) ** 2).mean())
     ax.bar(NAMES, weights[1:], width=0.5)
     ax.set(ylim=(0, 600), ylabel="weight", title=f"flipper: {weights[1]:.0f} g per unit; RMSE {rmse:.1f} g")
@@ -218,8 +218,8 @@ comparable.slip(
     ", Z])", ", X])", "Those are the raw weights, in each column's own unit. Fit on the standardized table."
 )
 comparable.slip(
-    "lstsq(A, y,",
-    "lstsq(A, y / y.std(),",
+    "lstsq(A, y)",
+    "lstsq(A, y / y.std())",
     "You standardized `y` too. Some books do, but here the weights should stay in the target's units.",
 )
 
@@ -240,17 +240,18 @@ def their_weights(ax, X, y, result):
 
 
 same_ruler = Exercise("same-ruler", parts=("Z_train", "Z_new"))
-same_ruler.slip(
-    "X_train.std(axis=0)",
-    "X_train.std(axis=0, ddof=1)",
-    SAMPLE_SD,
-)
+same_ruler.slip("X_train.std(axis=0)", "X_train.std(axis=0, ddof=1)", SAMPLE_SD)
 same_ruler.slip(
     "(X_new - mean) / sd",
     "(X_new - X_new.mean(axis=0)) / X_new.std(axis=0)",
     "The new rows are scaled by their own statistics, so they always look average. Use the training `mean` and `sd`.",
 )
 same_ruler.slip("axis=0", "", "You use one mean and one standard deviation for the whole table. Add `axis=0`.")
+same_ruler.slip(
+    "(X_new - mean) / sd",
+    "X_new",
+    "The new rows come back as they went in. Scale them with the `mean` and `sd` of the raw training rows.",
+)
 
 
 @same_ruler.cases
@@ -272,6 +273,11 @@ def pooled(X_train, X_new):
 @same_ruler.mistake("The mean is repaired, but `sd` still includes the new rows. Take it from `X_train` too.")
 def pooled_spread(X_train, X_new):
     return tuple((X - X_train.mean(axis=0)) / np.vstack([X_train, X_new]).std(axis=0) for X in (X_train, X_new))
+
+
+@same_ruler.mistake("`sd` is repaired, but the mean still includes the new rows. Take it from `X_train` too.")
+def pooled_mean(X_train, X_new):
+    return tuple((X - np.vstack([X_train, X_new]).mean(axis=0)) / X_train.std(axis=0) for X in (X_train, X_new))
 
 
 @same_ruler.picture

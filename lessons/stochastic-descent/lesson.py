@@ -46,8 +46,8 @@ def two_paths(ax, batch, rate):
 def come_to_rest(ax, rate, schedule):
     rates = np.full(2000, rate) / (1 + np.arange(2000) / 30 if schedule == "shrinking" else 1)
     slopes, best = path_from_zero(1, rates)[1], np.polyfit(*touch(), 1)[0]
+    ax.axhline(best, color="gray", label="best")
     ax.plot(np.arange(0, 2001, 10), slopes[::10], label="slope")
-    ax.axhline(best, color="C1", label="best")
     ax.set(ylim=(-0.5, 2), xlabel="step", ylabel="slope")
     ax.set_title(f"mean distance from best, last 500 steps: {np.abs(slopes[-500:] - best).mean():.3f}")
     ax.legend()
@@ -73,6 +73,10 @@ one_pass.slip(
 one_pass.slip(
     "error * x[i]", "error * x", "Your slope's step uses the whole of `x`. Use only this row's value, `x[i]`."
 )
+one_pass.slip(
+    "[i]", "", "You use the whole of `x` and `y` at every step. Pick out this row's values, `x[i]` and `y[i]`."
+)
+one_pass.slip("x[i] - y[i]", "x[i] - y", "Your error uses the whole of `y`. Use only this row's value, `y[i]`.")
 
 
 @one_pass.cases
@@ -126,6 +130,16 @@ epoch.slip(
     "    return weights",
     "        return weights",
     "You stop after the first batch. Put `return` after the loop, not inside it.",
+)
+epoch.slip(
+    "stop = start + size",
+    "stop = size",
+    "Every slice ends at `size`, so the later batches are empty. A batch ends at `start + size`.",
+)
+epoch.slip(
+    "stop = start + size",
+    "stop = start + 1",
+    "Each step uses only the first row of its batch. Slice from `start` to `start + size`.",
 )
 
 

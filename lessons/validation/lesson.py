@@ -41,13 +41,13 @@ def error_curves(ax, train, val, degrees):
     return errors
 
 
-@playground(batch=Knob(1, 20), rows=Choice(20, 50, 200, 1000))
-def draw_again(ax, batch, rows):
-    rng = np.random.RandomState(batch - 1)
+@playground(draw=Knob(1, 20), rows=Choice(20, 50, 200, 1000))
+def draw_again(ax, draw, rows):
+    rng = np.random.RandomState(draw - 1)
     errors = error_curves(ax, seedlings(rng, rows), seedlings(rng, rows), range(1, 11))
-    ax.set(
-        ylim=(0, 1), title=f"degree {errors.argmin() + 1} wins with {errors.min():.3f}; degree 2 has {errors[1]:.3f}"
-    )
+    winner = errors.argmin() + 1
+    against = "" if winner == 2 else f"; degree 2 has {errors[1]:.3f}"
+    ax.set(ylim=(0, 1), title=f"degree {winner} wins with {errors.min():.3f}{against}")
     ax.legend()
 
 
@@ -69,6 +69,11 @@ held_out.slip(
     "((predicted - y_val) ** 2).mean()",
     "(predicted - y_val).mean() ** 2",
     "You average before squaring, so misses above and below cancel. Square first.",
+)
+held_out.slip(
+    "polyval(weights, x_val)",
+    "polyval(x_val, weights)",
+    "The arguments of `np.polyval` are swapped. The weights come first: `np.polyval(weights, x_val)`.",
 )
 
 
@@ -113,8 +118,8 @@ best_degree.slip(
 best_degree.slip(
     SCORED,
     "mse = held_out_error(x_train, y_train, x_train, y_train",
-    "You always pick the highest degree, as the error on the training rows does. Fit on the training rows, and score "
-    "on the validation rows.",
+    "You always pick the highest degree. That happens if you score on the same rows that you fit: fit on the training "
+    "rows, and score on the validation rows. It also happens if a loop never updates its lowest error so far.",
 )
 best_degree.slip(
     SCORED,
@@ -130,6 +135,12 @@ best_degree.slip(
     "np.argmin",
     "np.argmax",
     "You pick the degree with the largest error, the worst one. Pick the lowest error, with `np.argmin`.",
+)
+best_degree.slip(
+    CHOSEN,
+    "1",
+    "You always pick degree 1. Is `return` inside the loop, or does the lowest error so far start at 0, which nothing "
+    "can beat?",
 )
 best_degree.slip(CHOSEN, "min(errors)", "That is the lowest error itself. Return the degree that has it.")
 best_degree.slip(
