@@ -26,7 +26,7 @@ def one_merge_at_a_time(ax, merges):
         title = f"{first} joins {second} at a mean distance of {height:.1f}"
     ax.scatter(*POINTS.T)
     for letter, (x, y) in zip("ABCDEFGH", POINTS, strict=True):
-        ax.text(x, y + 0.4, letter, ha="center")
+        ax.text(x - 0.3, y, letter, ha="center", va="center")
     ax.set(title=title, xlim=(0, 10), ylim=(0, 6.5))
 
 
@@ -37,6 +37,11 @@ gap.slip(
     "That is the distance between the two centers. Average linkage is the mean of the distances of all pairs.",
 )
 gap.slip("distances.mean()", "distances.sum()", 'For `"average"` you add the distances up. Take their mean.')
+gap.slip(
+    "distances.mean()",
+    "distances.sum() / len(distances)",
+    "You divide by the rows of one cluster. Divide by the number of pairs, as `.mean()` does.",
+)
 gap.equivalent("cdist(A, B) -> cdist(B, A)", "The same distances, transposed.")
 
 
@@ -70,6 +75,10 @@ by_hand.slip(
     "append(a)",
     "After a merge, only the first cluster's rows are kept. Append both together: `a + b`.",
 )
+by_hand.slip("clusters.append(a + b)", "", "Merged clusters leave the list and never come back. Append `a + b` to it.")
+by_hand.slip(
+    "[[i] for i", "[i for i", "Your clusters are bare row numbers. Each must be a list of its own: `[[0], [1], [2]]`."
+)
 by_hand.slip(".max()", ".min()", "These are the heights of single linkage. Complete linkage uses the largest distance.")
 
 
@@ -101,6 +110,18 @@ companions = Exercise("companions", same=any_order)
 companions.slip(', method="average"', "", 'This is single linkage, SciPy\'s default. Ask for `method="average"`.')
 companions.slip('"average"', '"ward"', 'This is Ward linkage, scikit-learn\'s default. Ask for `"average"`.')
 companions.slip('"maxclust"', '"distance"', 'You cut at a height of `k`. For `k` clusters, use `criterion="maxclust"`.')
+companions.slip(
+    ', criterion="maxclust"', "", 'Without `criterion="maxclust"`, `fcluster` does not read `k` as a count.'
+)
+companions.slip('"average"', '"complete"', 'This is complete linkage. Ask for `"average"`.')
+companions.slip(
+    "list(table.index[labels == own])", "table[labels == own]", "Those are the rows. Their names are in `.index`."
+)
+companions.slip(
+    "labels[table.index.get_loc(name)]",
+    "table.index.get_loc(name)",
+    "You compare the labels with the row number of `name`. First look up the label at that row.",
+)
 companions.slip("labels == own", "(labels == own) & (table.index != name)", "The list should include `name` itself.")
 
 
@@ -133,4 +154,5 @@ def four_shapes(ax, shape, method, strays):
     X = np.vstack([X, np.random.default_rng(0).uniform(-2, 2, (strays, 2))])
     labels = fcluster(linkage(X, method), len(set(groups)), "maxclust")
     scatter_groups(ax, X, labels, "cluster")
-    ax.set_title(f"ARI {adjusted_rand_score(groups, labels[: len(groups)]):z.2f}")
+    title = f"ARI {adjusted_rand_score(groups, labels[: len(groups)]):z.2f}"
+    ax.set(title=title, xlabel="feature 0", ylabel="feature 1")

@@ -10,45 +10,57 @@ from tutor.method import Role, leaks
 DATA, NAMES, TARGET, YES, PREDICTORS = map(setting, ("data", "names", "target", "yes", "predictors"))
 
 
-def usable_rows():
-    """The complete rows, or an error that tells an instructor which setting to mend."""
+def read_table():
+    """The table with its categories as text, or an error that tells an instructor which setting to mend."""
     whole, where = table(DATA), f"data/{DATA}.csv"
     if absent := [name for name in (NAMES, TARGET, *PREDICTORS) if name not in whole]:
         raise ValueError(f"{where} has no column {absent[0]!r}. Correct `names`, `target` or `predictors`.")
     if words := [name for name in PREDICTORS if not pd.api.types.is_numeric_dtype(whole[name])]:
         raise ValueError(f"The column {words[0]!r} of {where} is not all numbers. Take it out of `predictors`.")
-    if len(PREDICTORS) < 2 or TARGET in PREDICTORS:
-        raise ValueError("`predictors` needs two or more columns, and the target must not be one of them.")
-    rows = whole.dropna(subset=[*PREDICTORS, TARGET]).astype({TARGET: str, NAMES: str})
-    if not 10 <= (rows[TARGET] == YES).sum() <= len(rows) - 10:
-        found = ", ".join(map(repr, rows[TARGET].unique()[:8]))
+    if len(PREDICTORS) < 2 or len({NAMES, TARGET, *PREDICTORS}) < len(PREDICTORS) + 2:
+        raise ValueError("`predictors` needs two or more columns. Name no column twice in it, `names` and `target`.")
+    # A column of whole numbers with a gap is read as floats, and its 1 must not become "1.0".
+    whole[TARGET] = whole[TARGET].convert_dtypes().astype(str)
+    categories = whole.dropna(subset=[*PREDICTORS, TARGET])[TARGET]
+    if not 10 <= (categories == YES).sum() <= len(categories) - 10:
+        found = ", ".join(map(repr, categories.unique()[:8]))
         raise ValueError(f"{where} needs 10 complete rows of {YES!r} and 10 others. `yes` can be: {found}.")
-    return rows
+    return whole
 
 
-ROWS = usable_rows()
+def evenly(rows, most):
+    """At most this many of the row numbers, from all along them."""
+    return rows[np.linspace(0, len(rows) - 1, min(len(rows), most)).astype(int)]
+
+
+TABLE = read_table()
+ROWS = TABLE.dropna(subset=[*PREDICTORS, TARGET]).astype({NAMES: str})
 FEATURES = ROWS[PREDICTORS].to_numpy(float)
 STANDARDIZED = (FEATURES - FEATURES.mean(axis=0)) / np.where(np.ptp(FEATURES, axis=0), FEATURES.std(axis=0), 1)
 IS_YES = (ROWS[TARGET] == YES).to_numpy().astype(int)
-# A check stays quick on a large table by taking rows from all along it.
-SAMPLE = np.linspace(0, len(ROWS) - 1, min(len(ROWS), 500)).astype(int)
+NO_AND_YES = [np.flatnonzero(answer == IS_YES) for answer in (0, 1)]
+# A check stays quick on a large table by taking about 500 rows, with enough of a rare answer to learn from.
+SAMPLE = np.sort(np.concatenate([evenly(rows, max(10, 500 * len(rows) // len(ROWS))) for rows in NO_AND_YES]))
 
 prepare = Exercise("prepare", parts=("X", "y"))
-SUBSET = "subset=[*PREDICTORS, TARGET]"
+SUBSET = "subset=PREDICTORS + [TARGET]"
 prepare.slip(f".dropna({SUBSET})", "", "Rows with empty cells are still there. Drop them before you take `X` and `y`.")
 prepare.slip(SUBSET, "", "You also drop rows whose only gap is in an unused column. Give `dropna` a `subset`.")
 prepare.slip(SUBSET, "subset=PREDICTORS", f"A row with no `{TARGET}` counts as a no. Drop those rows too.")
-prepare.slip("== YES", "!= YES", f"`y` is the wrong way round. It should be True where `{TARGET}` is `{YES}`.")
+prepare.slip("== YES", "!= YES", f"`y` is the wrong way around. It should be True where `{TARGET}` is `{YES}`.")
+prepare.slip(
+    "y.to_numpy().astype(int)", "rows[TARGET]", "`y` holds the categories themselves. Compare them with `YES`."
+)
 
 
 @prepare.cases
 def tables(rng):
-    yield ROWS
-    for rows in (6, 20):
-        picked = [rng.choice(np.flatnonzero(answer == IS_YES), rows // 2, replace=False) for answer in (0, 1)]
+    yield TABLE
+    for size in (3, 10):
+        picked = [rng.choice(rows, size, replace=False) for rows in NO_AND_YES]
         part = ROWS.iloc[rng.permutation(np.concatenate(picked))].astype(dict.fromkeys(PREDICTORS, float))
         for row, column in enumerate((rng.choice(PREDICTORS), TARGET, NAMES)):
-            part.loc[part.index[row], column] = np.nan
+            part[column] = part[column].mask(np.arange(len(part)) == row)
         yield part[part.columns[::-1]]
 
 
@@ -215,6 +227,11 @@ UNNAMED = "The dendrogram's leaves do not show all the names. Pass `labels=names
 MISPLACED = "The names are on the wrong leaves. Draw the merges that you return, with `names` in the order of the rows."
 dendrogram.slip(', method="ward"', "", 'This is single linkage, SciPy\'s default. Ask for `method="ward"`.')
 dendrogram.slip("labels=names, ", "", UNNAMED)
+dendrogram.slip(
+    "return merges",
+    "return dendrogram(merges, labels=names, no_plot=True)",
+    "You return what `dendrogram` gives back. Return the table of merges from `linkage`.",
+)
 dendrogram.slip("labels=names", "labels=names[1:] + names[:1]", MISPLACED)
 
 
@@ -222,7 +239,7 @@ dendrogram.slip("labels=names", "labels=names[1:] + names[:1]", MISPLACED)
 def a_dozen_concepts(rng):
     unique = np.flatnonzero(~ROWS[NAMES].duplicated() & ROWS[NAMES].notna())
     by_category = unique[np.argsort(ROWS[TARGET].to_numpy()[unique], kind="stable")]
-    picked = np.unique(by_category[np.linspace(0, len(unique) - 1, 12).astype(int)])
+    picked = np.concatenate([evenly(by_category[IS_YES[by_category] == yes], most) for yes, most in ((1, 5), (0, 7))])
     yield STANDARDIZED[picked], list(ROWS[NAMES].iloc[picked])
     yield rng.normal(0, [1, 3, 9], (12, 3)), [str(letter) for letter in rng.permutation(list("ABCDEFGHIJKL"))]
 

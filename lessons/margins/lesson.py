@@ -67,6 +67,13 @@ margin.slip("(sides * distances)", "abs(distances)", "A row on the wrong side mu
 margin.slip("(sides * distances)", "distances", "Class 0 counts as negative on its own side. Multiply by `sides`.")
 margin.slip(".min()", ".mean()", "That is the mean distance. The margin is set by the closest row: take the smallest.")
 margin.slip("w + b)", "w)", "`b` is left out, so your boundary passes through zero. Add it before you divide.")
+margin.slip(
+    "(X @ w + b) / np.linalg.norm(w)",
+    "X @ w + b / np.linalg.norm(w)",
+    "Only `b` is divided by the length. Put parentheses around `X @ w + b`.",
+)
+margin.slip("np.linalg.norm(w)", "len(w)", "`len(w)` counts the weights. Their length is `np.linalg.norm(w)`.")
+margin.slip("np.linalg.norm(w)", "(w @ w)", "You divide by the sum of the squared weights. The length is its root.")
 
 
 @margin.cases
@@ -102,6 +109,16 @@ kernel.slip("-gamma", "gamma", "Your likeness grows with distance. The exponent 
 kernel.slip(" + b", "", "`b` is left out. Add it once, after the weighted sum.")
 kernel.slip("likeness @ weights", "likeness.sum()", "The weights are left out. Multiply each likeness by its weight.")
 kernel.slip("likeness @ weights + b", "(likeness * weights + b).sum()", "`b` is added for every vector. Add it once.")
+kernel.slip(
+    ".sum(axis=1)",
+    ".sum() * np.ones(len(vectors))",
+    "All the distances are added into one. Use `axis=1` to get one for each support vector.",
+)
+kernel.slip(
+    "((vectors - row) ** 2).sum(axis=1)",
+    "(vectors - row).sum(axis=1) ** 2",
+    "You add the differences and then square, so they can cancel. Square each one first.",
+)
 
 
 @kernel.cases
@@ -132,7 +149,8 @@ def three_shapes(ax, shape, gamma, kernel):
     X, y = class_shape(shape, 500)
     model = SVC(kernel=kernel, gamma=gamma).fit(X[:100], y[:100])
     decision_map(ax, model.predict, X[:100], y[:100])
-    ax.set_title(f"training {model.score(X[:100], y[:100]):.2f}, test {model.score(X[100:], y[100:]):.2f}")
+    title = f"training {model.score(X[:100], y[:100]):.2f}, validation {model.score(X[100:], y[100:]):.2f}"
+    ax.set(xlabel="feature 0", ylabel="feature 1", title=title)
 
 
 REFITTED = "Something is fitted on the validation rows. Fit on the training rows only, and keep the others for scoring."

@@ -7,6 +7,7 @@ from tutor.grading import SCIKIT_LEARN, Choice, Exercise, Knob, playground, tabl
 from tutor.kit import CLASS_SHAPES, class_shape, decision_map, scatter_groups
 
 SPECIES = ("Adelie", "Chinstrap", "Gentoo")
+SHARES = np.array([146, 68, 119]) / 333
 
 
 @cache
@@ -23,8 +24,8 @@ def clouds(rng, classes, columns):
     return rng.normal(centers[groups], spreads[groups]), 2 * groups + 1
 
 
-def class_bars(ax, chances, title):
-    ax.bar([f"class {index}" for index in range(len(chances))], chances)
+def class_bars(ax, labels, chances, title, of_penguins):
+    ax.bar(SPECIES if of_penguins else [f"class {label}" for label in labels], chances)
     ax.set(ylabel="your posterior", ylim=(0, max(1, np.max(chances))), title=title)
 
 
@@ -39,11 +40,15 @@ bayes_rule.slip("priors * likelihoods", "priors + likelihoods", "You add the pri
 bayes_rule.slip(
     "scores.sum()", "likelihoods.sum()", "You divide by the sum of the likelihoods. Use that of the scores."
 )
+bayes_rule.slip("scores.sum()", "len(scores)", "You divide by the number of classes. Divide by the sum of the scores.")
+bayes_rule.slip(
+    "priors * likelihoods", "priors @ likelihoods", "`@` adds the products up. Use `*` to keep one for each class."
+)
 
 
 @bayes_rule.cases
 def clues(rng):
-    yield np.array([146, 68, 119]) / 333, np.array([9 / 146, 20 / 68, 1])
+    yield SHARES, np.array([9 / 146, 20 / 68, 1])
     yield np.array([0.2, 0.8]), np.array([0.6, 0.1])
     for classes in (3, 5):
         yield rng.dirichlet(np.full(classes, 3)), rng.uniform(0.05, 1, classes)
@@ -51,7 +56,8 @@ def clues(rng):
 
 @bayes_rule.picture
 def their_posteriors(ax, priors, likelihoods, result):
-    class_bars(ax, result, f"these add up to {np.sum(result):.2f}")
+    title = f"these add up to {np.sum(result):.2f}"
+    class_bars(ax, range(len(priors)), result, title, np.array_equal(priors, SHARES))
 
 
 @playground(flipper=Knob(175, 230, step=1, start=192), chinstraps=Knob(0.05, 0.6, step=0.05, start=0.2))
@@ -78,6 +84,14 @@ by_hand.slip("own.var(", "own.std(", "`bell` gets the standard deviation, but it
 by_hand.slip("own.var(", "X.var(", "Every class gets the variance of all the rows. Use the class's own rows.")
 by_hand.slip("own.var(axis=0)", "own.var(axis=0, ddof=1)", "Your variance divides by n - 1. Here it divides by n.")
 by_hand.slip("(axis=0)", "()", "One mean and variance cover all the features. Use `axis=0` to get one for each column.")
+by_hand.slip("mean(axis=0)", "mean()", "One mean covers all the features. Use `axis=0` to get one for each column.")
+by_hand.slip("var(axis=0)", "var()", "One variance covers all the features. Use `axis=0` to get one for each column.")
+by_hand.slip("own.mean(", "X.mean(", "Every class gets the mean of all the rows. Use the class's own rows.")
+by_hand.slip(
+    "prior * heights.prod()",
+    "(prior * heights).prod()",
+    "The prior is multiplied in once for every feature. Take the product of the heights first, then times the prior.",
+)
 by_hand.slip(" / sum(scores)", "", "Those are the scores. Divide by their sum, so that they add up to 1.")
 by_hand.equivalent("len(own) * len(X)", "The number of rows is the same for all the classes, so it cancels.")
 by_hand.equivalent("bell(own.mean(axis=0), row", "A bell is symmetric, so the value and the mean can trade places.")
@@ -93,7 +107,8 @@ def newcomers(rng):
 
 @by_hand.picture
 def their_chances(ax, X, y, row, result):
-    class_bars(ax, result, "new row: " + ", ".join(f"{value:.3g}" for value in row))
+    title = "new row: " + ", ".join(f"{value:.3g}" for value in row)
+    class_bars(ax, np.unique(y), result, title, np.array_equal(y, penguins()[1]))
 
 
 @playground(shape=Choice(*CLASS_SHAPES))
@@ -101,7 +116,7 @@ def three_shapes(ax, shape):
     X, y = class_shape(shape, 500)
     model = GaussianNB().fit(X[:100], y[:100])
     decision_map(ax, model.predict, X[:100], y[:100])
-    ax.set_title(f"test accuracy {model.score(X[100:], y[100:]):.2f}")
+    ax.set(xlabel="feature 0", ylabel="feature 1", title=f"test accuracy {model.score(X[100:], y[100:]):.2f}")
 
 
 new_island = Exercise("new-island")
@@ -137,6 +152,12 @@ spam_filter.slip(
     "predict_proba(counts)[:, 1]",
     "predict(counts)",
     "Those are classes, 0 or 1. Use `predict_proba` to get the probabilities.",
+)
+spam_filter.slip("[:, 1]", "[1]", "`[1]` picks the row of one message. For class 1 of every message, use `[:, 1]`.")
+spam_filter.slip(
+    "bag.fit_transform(texts)",
+    "bag.fit([*texts, *new_texts]).transform(texts)",
+    "The bag also learns words from the new messages, which shifts every share. Fit it on `texts` alone.",
 )
 
 

@@ -40,6 +40,7 @@ layer.slip(
     "np.tanh(sums)", "np.tanh(X @ W) + biases", "The biases are added after the bend. Add them before `np.tanh`."
 )
 layer.slip("np.tanh(sums)", "1 / (1 + np.exp(-sums))", "That is the sigmoid. These units use `np.tanh`.")
+layer.slip("X @ W", "X * W", "`*` multiplies item by item and adds nothing up. For weighted sums, use `X @ W`.")
 
 
 @layer.cases
@@ -78,12 +79,15 @@ forward.slip("return sigmoid", "return ", "That is the output unit's sum. `sigmo
 forward.slip("return sigmoid", "return np.tanh", "Your output runs from -1 to 1. The output unit uses `sigmoid`.")
 forward.slip(" + c)", ")", "The output unit's bias is left out. Add `c` inside the sigmoid.")
 forward.slip(" + b)", ")", "The hidden units' biases are left out. Add `b` inside `np.tanh`.")
+forward.slip(" + c)", ") + c", "The output unit's bias is added after the bend. Add `c` inside the sigmoid.")
+forward.slip(" + b)", ") + b", "The hidden units' biases are added after the bend. Add `b` inside `np.tanh`.")
+forward.slip("hidden @ v", "hidden * v", "`*` weighs the hidden outputs but does not add them up. Use `@` with `v`.")
 
 
 @forward.cases
 def networks(rng):
     yield SWITCHES, np.full((2, 2), 4.0), np.array([-2.0, -6]), np.array([4.0, -4]), -4.0
-    yield np.array([[1.0]]), np.array([[2.0]]), np.array([-2.0]), np.array([3.0]), 1.0
+    yield np.array([[1.0]]), np.array([[2.0, 1]]), np.array([-2.0, -1]), np.array([3.0, 2]), 1.0
     for rows, inputs, units in ((3, 3, 3), (9, 4, 5)):
         yield *random_layer(rng, rows, inputs, units), rng.normal(0, 1, units), rng.uniform(0.5, 2)
 
@@ -102,24 +106,30 @@ def fitted_to_shape(shape, units, seed):
     return model.fit(X[:100], y[:100]), X, y
 
 
-@playground(shape=Choice(*CLASS_SHAPES, start="circles"), units=Choice(1, 2, 4, 32, start=2), seed=Knob(0, 4, step=1))
+@playground(
+    shape=Choice(*CLASS_SHAPES, start="circles"), units=Choice(1, 2, 3, 4, 32, start=2), seed=Knob(0, 4, step=1)
+)
 def three_shapes(ax, shape, units, seed):
     model, X, y = fitted_to_shape(shape, units, seed)
     decision_map(ax, model.predict, X[:100], y[:100])
-    ax.set_title(f"training {model.score(X[:100], y[:100]):.2f}, test {model.score(X[100:], y[100:]):.2f}")
+    title = f"training {model.score(X[:100], y[:100]):.2f}, test {model.score(X[100:], y[100:]):.2f}"
+    ax.set(xlabel="feature 0", ylabel="feature 1", title=title)
 
 
 NOT_FITTED = "Your network has not been fitted. Call its `fit` with `X` and `y` before you return it."
-TOO_FEW_UNITS = "Your network gets under 85% of new rows right. It has very few hidden units: give it some more."
-UNTRAINED = (
-    "Your network gets under 85% of new rows right. Its search may have stopped too soon: "
-    'try `solver="lbfgs"` and a higher `max_iter`, and keep `alpha` small.'
-)
+SHORT = f"Your network gets under {ENOUGH:.0%} of new rows right."
+TOO_FEW_UNITS = f"{SHORT} It has very few hidden units: give it some more."
+NO_BEND = f'{SHORT} With `activation="identity"` it has no bend, so its boundary is straight. Try `"tanh"`.'
+HELD_BACK = f"{SHORT} A large `alpha` keeps its weights too small to bend the boundary. Try 0.1."
+SMALL_STEPS = f'{SHORT} Its search takes small steps, and stopped too soon. Try `solver="lbfgs"`.'
+UNSETTLED = f"{SHORT} Its search stopped too soon, or began badly. Raise `max_iter`, add units, or try another seed."
 
 ring = Exercise("ring", same=same_form)
 ring.slip("model.fit(X, y)", "model", NOT_FITTED)
 ring.slip("[16]", "[1]", TOO_FEW_UNITS)
-ring.slip('solver="lbfgs",\n        alpha=0.1, max_iter=1000', "max_iter=1", UNTRAINED)
+ring.slip('solver="lbfgs",\n        alpha=0.1, max_iter=1000', "max_iter=1", SMALL_STEPS)
+ring.slip("alpha=0.1", "alpha=1000", HELD_BACK)
+ring.slip("alpha=0.1", 'activation="identity"', NO_BEND)
 for setting in ("[17]", "alpha=", "max_iter="):
     ring.equivalent(setting, "Any settings that reach the accuracy are right.")
 
@@ -130,6 +140,16 @@ def curved_classes(rng):
     yield corners(rng, 150)
 
 
+def why_it_falls_short(network):
+    if network.activation == "identity":
+        return NO_BEND
+    if min(map(len, network.intercepts_[:-1]), default=0) < 4:
+        return TOO_FEW_UNITS
+    if network.alpha > 1:
+        return HELD_BACK
+    return UNSETTLED if network.solver == "lbfgs" else SMALL_STEPS
+
+
 @ring.judge
 def predicts_new_rows(call, X, y):
     model = call.result
@@ -137,14 +157,13 @@ def predicts_new_rows(call, X, y):
     require(isinstance(network, MLPClassifier), "Return the fitted `MLPClassifier` itself.")
     require(hasattr(network, "coefs_"), NOT_FITTED)
     # Every class is symmetric about the center, so the mirrored rows are new rows of the same classes.
-    small = min(len(biases) for biases in network.intercepts_[:-1] or [[]]) < 4
-    require(model.score(-X, y) >= ENOUGH, TOO_FEW_UNITS if small else UNTRAINED)
+    require(model.score(-X, y) >= ENOUGH, why_it_falls_short(network))
 
 
 @ring.picture
 def their_map(ax, X, y, result):
     decision_map(ax, result.predict, X, y)
-    ax.set_title(f"your network: {result.score(-X, y):.0%} of new rows right")
+    ax.set(xlabel="feature 0", ylabel="feature 1", title=f"your network: {result.score(-X, y):.0%} of new rows right")
 
 
 REFITTED = "Something is fitted on `X_new`. Fit the scaler on the training rows, and only `transform` the new ones."
@@ -153,22 +172,30 @@ HALF_SCALED = (
     "Under 85% of the new rows are right. Check that the training rows are centered as well as shrunk, and that the "
     "new rows go through the same scaling before `predict`."
 )
+OWN_SCALE = (
+    "Your predictions go wrong when the new rows are all of one class. That happens if `X_new` is scaled by its own "
+    "mean and spread. Use those of the training rows for both tables."
+)
 
 stuck = Exercise("stuck", same=same_form)
 stuck.slip("scaler.transform(X_train)", "X_train", UNSCALED)
 stuck.slip("scaler.transform(X_new)", "X_new", HALF_SCALED)
 stuck.slip("scaler.transform(X_new)", "scaler.fit_transform(X_new)", REFITTED)
+stuck.slip("scaler.transform(X_new)", "(X_new - X_new.mean(axis=0)) / X_new.std(axis=0)", OWN_SCALE)
 for setting in ("[17]", "alpha=", "max_iter="):
     stuck.equivalent(setting, "Any settings that reach the accuracy are right.")
 
 
 @stuck.cases
 def large_units(rng):
-    for make in (rings, corners):
-        X, y = make(rng, 120)
+    rows, classes = rings(rng, 200)
+    inner_first = np.argsort(-classes, kind="stable")
+    # The last new rows are one class, which their own mean and spread would stretch over both. That case is the
+    # largest, so it is shown only to those who pass the others.
+    for X, y, new in ((*rings(rng, 120), 90), (*corners(rng, 120), 90), (rows[inner_first], classes[inner_first], 100)):
         center, spread = rng.uniform(6000, 9000, 2), rng.uniform(300, 900, 2)
         # The new rows mirror the training rows, with a jitter, and so have their classes.
-        yield center + spread * X, y, center + spread * rng.normal(-X[:90], 0.02)
+        yield center + spread * X, y, center + spread * rng.normal(-X[:new], 0.02)
 
 
 @stuck.judge
@@ -178,7 +205,9 @@ def learns_honestly(call, X_train, y_train, X_new):
     require(not call.record.fitted_on(X_new), REFITTED)
     require(np.shape(call.result) == (len(X_new),), "Return one predicted class for each row of `X_new`.")
     raw = not networks[-1].transformed and (networks[-1].rows_of(X_train) >= 0).all()
-    require(np.mean(call.result == y_train[: len(X_new)]) >= ENOUGH, UNSCALED if raw else HALF_SCALED)
+    y_new = y_train[: len(X_new)]
+    cause = UNSCALED if raw else OWN_SCALE if y_new.all() else HALF_SCALED
+    require(np.mean(call.result == y_new) >= ENOUGH, cause)
 
 
 @stuck.picture

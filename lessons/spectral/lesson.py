@@ -42,6 +42,12 @@ neighbor_graph.slip(
     "1 : k + 1", ": k", "Each row counts as its own nearest neighbor. Start the slice at 1, to skip it."
 )
 neighbor_graph.slip("1 : k + 1", ": k + 1", "Each row is linked to itself. Start the slice at 1, to skip it.")
+neighbor_graph.slip(
+    "] = 1", "] += 1", "Rows that choose each other get a 2. A link is 1, whether one of them chose it or both."
+)
+neighbor_graph.slip(
+    "1 : k + 1", "k", "Each row is linked to one neighbor only. Take a slice that holds all `k` of them."
+)
 
 
 @neighbor_graph.cases
@@ -70,6 +76,7 @@ laplacian.slip(
 laplacian.slip(
     "A.sum(axis=1)", "A", "`np.diag(A)` reads the diagonal of `A`, all zeros. Give it each row's link count."
 )
+laplacian.slip("sum(axis=1)", "sum()", "You add up the whole table. Use `axis=1` to count the links of each row.")
 laplacian.equivalent("axis=1 -> axis=0", "An adjacency matrix is symmetric.")
 
 
@@ -90,8 +97,15 @@ def as_a_grid(ax, A, result):
     ax.set(title="your Laplacian", xlabel="column", ylabel="row")
 
 
+def same_sides(expected, got):
+    """The labels may be words too."""
+    if isinstance(got, np.ndarray) and got.dtype.kind == "U":
+        got = np.unique(got, return_inverse=True)[1]
+    return same_grouping(expected, got)
+
+
 MOONS = cluster_shape("moons", 120, seed=7)[0]
-split = Exercise("split", same=same_grouping, without=SCIKIT_LEARN)
+split = Exercise("split", same=same_sides, without=SCIKIT_LEARN)
 split.slip("[:, 1]", "[:, 0]", "All rows get one label: the first eigenvector puts them on one spot. Use column 1.")
 split.slip("[:, 1]", "[1]", "You take a row of `vectors`. The eigenvectors are its columns: `vectors[:, 1]`.")
 split.slip("[:, 1]", "[:, 2]", "That is the third eigenvector. Counting starts at 0, so the second is column 1.")
@@ -170,12 +184,13 @@ def clustered(shape, method, neighbors=10, noise=0.0):
 def how_many_links(ax, shape, neighbors):
     X, labels, score = clustered(shape, "spectral", neighbors)
     scatter_groups(ax, X, labels, "cluster")
-    ax.set_title(score)
+    ax.set(title=score, xlabel="feature 0", ylabel="feature 1")
 
 
 @playground(method=Choice("k-means", "DBSCAN", "spectral"), noise=Choice(0.0, 0.1, 0.2, 0.3))
 def side_by_side(figure, method, noise):
     for ax, shape in zip(figure.subplots(2, 2).flat, CLUSTER_SHAPES, strict=True):
         X, labels, score = clustered(shape, method, noise=noise)
-        ax.scatter(*X.T, c=["gray" if label < 0 else f"C{label}" for label in labels])
+        scatter_groups(ax, X, labels, "cluster")
+        ax.get_legend().remove()
         ax.set(title=f"{shape}: {score}", xticks=[], yticks=[])
