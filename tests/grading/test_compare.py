@@ -56,7 +56,7 @@ def test_values_are_compared_by_meaning(expected, got, same):
 
 @given(st.lists(st.integers(0, 3), min_size=1), st.permutations("wxyz"))
 def test_any_numbering_of_the_same_clusters_counts(labels, names):
-    assert same_grouping(np.array(labels), [ord(names[label]) for label in labels])
+    assert same_grouping(np.array(labels), [names[label] for label in labels])
     assert same_grouping(np.array(labels), np.zeros(len(labels))) is (len(set(labels)) == 1)
 
 

@@ -49,6 +49,7 @@ def check(runner, tmp_path):
         ("return x.sum(), x.var()", "n times too large"),
         ("return x.mean(), x.var(ddof=1)", "too large by n / (n − 1)"),
         ("return x.mean(), x.std()", "square root"),
+        ("return x.mean(), (x - x.mean()).sum() ** 2", "`variance` is always 0"),
         ("return x.mean() + 1, x.var()", "off by one"),
         ("return x.mean() * 3.5, x.var()", "3.5 times"),
         ("return round(x.mean(), 2), x.var()", "rounded"),

@@ -154,7 +154,9 @@ class Course:
         for key, value in chosen.items():
             if type(value) is not type(defaults.get(key)):
                 examples = "; ".join(f"{name} = {default!r}" for name, default in defaults.items()) or "none"
-                raise self.fault_at(key, f"`{key}` is not a setting of this kind.", f"The lesson has: {examples}.")
+                raise self.fault_at(
+                    key, f"`{key}` is misspelled, or its value is of the wrong kind.", f"Write it as in: {examples}."
+                )
         code = LessonCode(str(path.with_name("lesson.py")), defaults | chosen, tuple(map(str, self.data_folders)))
         return parse_lesson(read_text(path), path, code, own_data=bool(chosen))
 

@@ -137,12 +137,12 @@ same_form = _by_arrays(lambda expected, got: expected.ndim == got.ndim, opaque=l
 """The same parts, each with as many dimensions. For results that only a judge can tell right from wrong."""
 
 
-@_by_arrays
-def same_grouping(expected: NDArray[Any], got: NDArray[Any]) -> bool:
-    """The same rows together, however the groups are numbered."""
-    if expected.shape != got.shape:
+def same_grouping(expected: Any, got: Any) -> bool:
+    """The same rows together, however the groups are numbered or named."""
+    wanted, found = as_array(expected), as_array(got)
+    if wanted is None or found is None or wanted.shape != found.shape:
         return False
-    left, right = expected.ravel().tolist(), got.ravel().tolist()
+    left, right = wanted.ravel().tolist(), found.ravel().tolist()
     return len(set(zip(left, right, strict=True))) == len(set(left)) == len(set(right))
 
 

@@ -115,8 +115,8 @@ def _always_the_same(evidence: _Evidence) -> Cause | None:
     if not all(same_values(first.value, other.value) for other in others):
         return None
     opening = "It is right only on the example: " if first.flaw is None else ""
-    message = f"{opening}`{evidence.exam.name}` always returns the same fixed answer, whatever it is given."
-    return Cause("same answer every time", f"{message} Work the answer out from its parameters.")
+    message = f"{opening}`{evidence.exam.name}` always returns the same answer, whatever it is given."
+    return Cause("same answer every time", f"{message} It should depend on its parameters.")
 
 
 def _unused_parameter(evidence: _Evidence) -> Cause | None:

@@ -147,6 +147,7 @@ def _formulas(first: Pair, original: Any) -> Iterator[tuple[Callable[..., Any], 
     """Each takes the right value and n, the number of rows."""
     if set(np.unique(original)) <= {0, 1} and original.dtype.kind != "f":
         yield lambda v, n: 1 - v, "inverted", "is the exact opposite of the right one: the two answers are flipped."
+    yield lambda v, n: 0 * v, "always zero", "is always 0, or as near as makes no difference: something cancels out."
     yield lambda v, n: -v, "wrong sign", "has the right size but the opposite sign. Check the order of a subtraction."
     yield lambda v, n: v + 1, "off by one", "is off by one: it is 1 too large."
     yield lambda v, n: v - 1, "off by one", "is off by one: it is 1 too small. Positions count from 0."
@@ -160,7 +161,9 @@ def _formulas(first: Pair, original: Any) -> Iterator[tuple[Callable[..., Any], 
         factor,
         "is n times too small, n being the number of rows: it divides by n once too often.",
     )
-    ddof = "One step divides by n − 1 where it should divide by n, or the reverse: check `ddof`."
+    ddof = (
+        "One step divides by n − 1 where it should divide by n, or the reverse. (In `std` and `var`, `ddof` sets that.)"
+    )
     for power, root in ((1, ""), (0.5, "the square root of ")):
         yield lambda v, n, p=power: v * (n / (n - 1)) ** p, factor, f"is too large by {root}n / (n − 1). {ddof}"
         yield lambda v, n, p=power: v / (n / (n - 1)) ** p, factor, f"is too small by {root}n / (n − 1). {ddof}"
@@ -183,6 +186,6 @@ def _formulas(first: Pair, original: Any) -> Iterator[tuple[Callable[..., Any], 
     if largest is not None and first.expected.flat[largest] and first.got.flat[largest]:
         ratio = first.got.flat[largest] / first.expected.flat[largest]
         gap = first.got.flat[largest] - first.expected.flat[largest]
-        if not same_values(ratio, 1):
+        if not (same_values(ratio, 1) or same_values(ratio, 0)):
             yield lambda v, n: v * ratio, factor, f"is always {ratio:.4g} times the right one: a constant factor."
             yield lambda v, n: v + gap, "constant offset", f"is always off by the same amount, {gap:+.4g}."
