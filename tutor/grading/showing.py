@@ -62,15 +62,16 @@ def _text(value: Any, digits: int) -> str:
     if isinstance(value, float):
         return f"{value:.{digits + 1}g}"
     if isinstance(value, np.ndarray):
+        is_cut = value.size > 24 or (value.ndim > 1 and len(value) > 8)
         text = np.array2string(
             value,
             max_line_width=58,
             separator=", ",
-            threshold=24,
+            threshold=0 if is_cut else value.size,
             edgeitems=3 if value.ndim == 1 else 2,
             formatter={"float_kind": lambda number: _text(number, digits)},
         )
-        return f"{text}  (shape {value.shape})" if value.size > 24 else text
+        return f"{text}  (shape {value.shape})" if is_cut else text
     if is_table(value):
         columns = {"max_cols": 5} if value.ndim == 2 else {}
         text = value.to_string(max_rows=6, min_rows=4, float_format=lambda number: _text(number, digits), **columns)
