@@ -50,7 +50,12 @@ class HideBehindCalls(ast.NodeTransformer):
         return ast.Call(ast.Name("same", ast.Load()), [node], []) if hidden else node
 
 
-WITH_DATA = [code for _, _, code in CASES[::2] if re.match(r"(?!print|if|for)\w.*\b(X|y|flat|df)\b.*[^=]\)\n\Z", code)]
+UNREADABLE = {rule.explain.__name__ for rule in RULES if "SyntaxError" in rule.kinds}
+WITH_DATA = [
+    code
+    for rule, _, code in CASES[::2]
+    if rule not in UNREADABLE and re.match(r"(?!print|if|for)\w.*\b(X|y|flat|df)\b.*[^=]\)\n\Z", code)
+]
 
 
 @pytest.mark.parametrize("code", WITH_DATA, ids=range(len(WITH_DATA)))

@@ -41,6 +41,15 @@ def source(it: Incident, node: ast.AST | None) -> ast.AST | None:
     return made.value if made else node
 
 
+def column_source(it: Incident, column: object) -> ast.AST | None:
+    """The expression that was last stored in a column of this name."""
+    for made in reversed(it.everywhere(ast.Assign)):
+        match made.targets[0]:
+            case ast.Subscript(_, ast.Constant(name)) if name == column and made.lineno < it.own[0].line:
+                return made.value
+    return None
+
+
 def lineage(it: Incident, node: ast.AST | None, depth: int = 3) -> Iterator[ast.AST]:
     """Every node of the expression, then of those that its names were set to, and so on back."""
     parts = list(ast.walk(node)) if node else []

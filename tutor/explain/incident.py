@@ -177,6 +177,13 @@ class Incident:
         return self.local("obj", "__get__")
 
     @cached_property
+    def assigned(self) -> Thing:
+        """The right side of the failing assignment."""
+        return (
+            self.thing(self.statement.value, self.local("value")) if isinstance(self.statement, ast.Assign) else Thing()
+        )
+
+    @cached_property
     def index(self) -> Thing:
         """What stands between the square brackets that failed."""
         if not isinstance(self.node, ast.Subscript):

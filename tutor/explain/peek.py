@@ -36,7 +36,7 @@ _OPERATORS: dict[type, Callable[..., Any]] = {
 
 
 def peek(node: ast.AST | None, frame: FrameType) -> Any:
-    """The value of names, attributes, subscripts and arithmetic. `UNKNOWN` for a call, or for what fails."""
+    """The value of names, attributes, subscripts, arithmetic and reshapes. `UNKNOWN` for the rest, or on failure."""
     try:
         return _read(node, frame)
     except Exception:  # the expression is often the very one that failed
@@ -63,6 +63,10 @@ def _read(node: ast.AST | None, frame: FrameType) -> Any:
             container = _read(owner, frame)
             if _is_stock(container):
                 return container[_inert(_read(index, frame))]
+        case ast.Call(ast.Attribute(owner, "reshape" | "ravel" | "flatten" as method), sizes, []):
+            array = _read(owner, frame)
+            if type(array) is np.ndarray and array.size <= _MOST_ITEMS:
+                return getattr(array, method)(*(_inert(_read(size, frame)) for size in sizes))
         case ast.UnaryOp(op, operand):
             return _operate(op, _read(operand, frame))
         case ast.BinOp(left, op, right) | ast.Compare(left, [op], [right]):

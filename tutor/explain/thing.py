@@ -37,6 +37,11 @@ class Thing:
         return f"({self.code})" if isinstance(self.node, ast.BinOp | ast.UnaryOp | ast.Compare) else self.code
 
     @property
+    def whole(self) -> str:
+        """`df`, for `df[["a", "b"]]`."""
+        return self.atom.partition("[[")[0] or self.atom
+
+    @property
     def fact(self) -> str:
         """`x` is a list of 3 items."""
         if not self.known:

@@ -17,6 +17,7 @@ from tutor.explain.rules import (
     model_attributes,
     model_columns,
     model_data,
+    model_rows,
     model_values,
     models,
     names,
@@ -40,7 +41,7 @@ from tutor.explain.rules import (
 _SUBJECTS = (
     *(pasted, syntax, removed, imports, names, placeholders, reading),
     *(panels, figures),
-    *(models, model_attributes, model_data, model_columns, model_values, scores, settings, training),
+    *(models, model_attributes, model_rows, model_data, model_columns, model_values, scores, settings, training),
     *(conditions, tables, column_types, selecting, column_names),
     *(lists_and_arrays, arrays, shapes, positions, numerics),
     *(basics, containers, unpacking, calls, attributes, fallback),

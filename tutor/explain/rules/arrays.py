@@ -24,6 +24,7 @@ from tutor.explain.values import (
 )
 
 _TAKE_ONE_LIST = {"array", "concatenate", "hstack", "vstack", "column_stack", "stack", "concat"}
+_SUMMARIES = {"mean", "median", "std", "sum", "max", "min", "argmax", "argmin"}
 _TAKE_ONE_SHAPE = {"zeros", "ones", "empty", "random"}
 
 
@@ -131,7 +132,8 @@ def brackets_left_off(it: Incident) -> str | None:
         or not second.known
         or (it.called == "array" and not callable(second.value) and not isinstance(second.value, str | np.dtype))
     )
-    if it.called in _TAKE_ONE_LIST and is_data:
+    numbers_only = it.called in _SUMMARIES and all(is_number(arg.value) for arg in it.args)
+    if (it.called in _TAKE_ONE_LIST and is_data) or numbers_only:
         return (
             f"`{it.called}` takes its items as one list, not as separate arguments. "
             f"Put square brackets around them: `{it.callee.code}([{given}])`."
@@ -243,12 +245,18 @@ def read_only_array(it: Incident) -> str | None:
     )
 
 
-@rule("TypeError", "NoneType")
-def none_among_numbers(it: Incident) -> str | None:
+@rule("TypeError", r"NoneType|no callable \w+ method|dtype\('O'\)")
+def array_of_objects(it: Incident) -> str | None:
     thing = first(it.involved, lambda value: any(item is None for item in flat_items(value)[:20_000]))
     if thing:
         return (
             f"{thing} has `None` among its values, and that is no number. Leave those items out, or make them NaN "
             f"with `np.array({thing.code}, dtype=float)` and use a function such as `np.nanmean`."
         )
-    return None
+    if "NoneType" in it.message:
+        return None
+    thing = first(it.involved, lambda value: flat_items(value).dtype == object)
+    return (
+        f"{thing or 'An array here'} stores its numbers with the type `object`, as happens when it is taken from a "
+        "table that also has text or True/False columns. Convert it with `.astype(float)`."
+    )

@@ -84,7 +84,9 @@ def called_something_else(it: Incident) -> str | None:
 def misspelled_attribute(it: Incident) -> str | None:
     if not it.attribute or not it.owner.known:
         return None
-    if close := nearest(it.attribute, [name for name in dir(it.owner.value) if not name.startswith("_")], 0.76):
+    names = [name for name in dir(it.owner.value) if not name.startswith("_")]
+    longer = f"{it.attribute}_score" if f"{it.attribute}_score" in names else None
+    if close := longer or nearest(it.attribute, names, 0.76):
         return f"{it.owner} has nothing spelled `{it.attribute}`. Did you mean `{close}`?"
     return None
 

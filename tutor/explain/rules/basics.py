@@ -48,13 +48,19 @@ def number_looped_over(it: Incident) -> str | None:
     return None
 
 
-@rule("TypeError", "'str'|to str|multiply sequence|expected str instance|dtype\\('<U")
+@rule("TypeError", "'str'|to str|not \"str\"|multiply sequence|expected str instance|dtype\\('<U")
 def text_and_number(it: Incident) -> str | None:
     if it.called == "join":
         return f"`join` takes only text. Convert each item to a string first: `map(str, {it.arg(0).code})`."
     if not it.operator or len(it.operands) != 2:
         return None
     text = first(it.operands, lambda value: isinstance(value, str))
+    if it.said(r'(list \(not "str"|str \(not "list")'):
+        items, word = it.operands if "concatenate list" in it.message else it.operands[::-1]
+        return (
+            f"`+` cannot join a list and text, and {items} is a list. To add {word} as one more item, put it in "
+            f"square brackets: `{items.atom} + [{word.code}]`. To show the list in a message, use `str({items.code})`."
+        )
     if text and spells_number(text.value):
         return f"{text.fact}. It looks like a number, but it is a string. Convert it first: `float({text.code})`."
     if isinstance(it.operator, ast.Add) and (text or "concatenate str" in it.message):
@@ -62,7 +68,7 @@ def text_and_number(it: Incident) -> str | None:
         if isinstance(it.statement, ast.AugAssign) and text is it.operands[1]:
             return f"{text.fact}, a string, which cannot be added to a number. Check where it comes from."
         return (
-            f"`+` cannot join text and a number. Convert the number with `str({other.code})`, or use an f-string: "
+            f"`+` joins text only to other text. Convert {other} with `str({other.code})`, or use an f-string: "
             f'`f"... {{{other.code}}}"`.'
         )
     return f"{text.fact}, a string, and this operation needs a number. Check where it comes from." if text else None

@@ -86,7 +86,7 @@ def number_called(it: Incident) -> str | None:
     if it.call and not it.library and (is_number(it.callee.value) or not it.callee.known):
         return (
             f"{it.callee} is a number, and parentheses right after it try to call it as a function. "
-            "To multiply, put `*` between them."
+            f"To multiply, put `*` between them: `{it.callee.atom} * ({_given(it)})`."
         )
     return None
 
@@ -120,8 +120,9 @@ def misspelled_argument(it: Incident) -> str | None:
     name = it.said(r"keyword argument '(\w+)'") or next((word for word in it.keywords if word not in names), "")
     if name not in it.keywords or name in names:
         return None
-    close = next((word for word in _SYNONYMS.get(name, ()) if word in names), None) or nearest(name, names, 0.65)
-    if close:
+    if synonym := next((word for word in _SYNONYMS.get(name, ()) if word in names), None):
+        return f"`{it.called}` has no parameter called `{name}`. Did you mean `{synonym}`?"
+    if close := nearest(name, names, 0.65):
         return (
             f"`{it.called}` has no parameter called `{name}`. Did you mean `{close}`? The spelling must match exactly."
         )
@@ -187,6 +188,8 @@ def argument_count(it: Incident) -> str | None:
     lacking = [
         one.name for one in by_position[len(it.args) :] if one.default is one.empty and one.name not in it.keywords
     ]
+    if lacking == ["by"]:
+        return f'`{it.called}` needs to be told which column to go by: `{it.called}(by="column name")`.'
     if lacking:
         form = ", ".join(one.name for one in by_position if one.default is one.empty)
         return (
@@ -201,7 +204,7 @@ def argument_count(it: Incident) -> str | None:
     if named := [one.name for one in parameters if one.kind is one.KEYWORD_ONLY]:
         return (
             f"`{it.called}` takes its settings by name, as keyword arguments, so it cannot tell what {extra} is for. "
-            f"Write `name={extra.code}`, with one of {listing((f'`{name}`' for name in named), 'or')}."
+            f"Leave it out, or put its name and `=` before it: {listing((f'`{name}=`' for name in named), 'or')}."
         )
     form = ", ".join(one.name for one in by_position)
     return (

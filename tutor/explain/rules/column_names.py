@@ -17,7 +17,7 @@ def _where_it_went(it: Incident, frame: Thing, label: str) -> str | None:
     dummies = [name for name in frame.value.columns if str(name).startswith(f"{label}_")]
     if dummies and came_through(it, frame.node, "get_dummies"):
         return f"`get_dummies` replaced it with {literals(dummies)}."
-    earlier = [call for call in it.everywhere(ast.Call) if call.lineno < (it.line or 0)]
+    earlier = [call for call in it.everywhere(ast.Call) if call.lineno < (it.line or 0) or call is frame.node]
     for call in earlier:
         texts = [node.value for node in ast.walk(call) if isinstance(node, ast.Constant)]
         if (

@@ -21,6 +21,12 @@ def conditions_without_parentheses(it: Incident) -> str | None:
         for side in compare.comparators[:-1] or [compare.left, *compare.comparators]:
             if isinstance(side, ast.BinOp) and isinstance(side.op, ast.BitAnd | ast.BitOr):
                 sign = "&" if isinstance(side.op, ast.BitAnd) else "|"
+                if isinstance(side.right, ast.Constant) and side is compare.comparators[-1] and sign == "|":
+                    options = ", ".join(part.strip() for part in it.code(side).split("|"))
+                    return (
+                        "`|` joins whole conditions, each in parentheses, not values. To test for any of several "
+                        f"values, write `{it.thing(compare.left).atom}.isin([{options}])`."
+                    )
                 fixed = f" {sign} ".join(f"({part.strip()})" for part in it.code(compare).split(sign))
                 return (
                     f"`{sign}` is worked out before comparisons such as `>`, so each condition needs its own "

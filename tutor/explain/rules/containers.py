@@ -2,9 +2,10 @@
 
 import ast
 
-from tutor.explain.history import assignment
+from tutor.explain.history import assignment, source
 from tutor.explain.incident import Incident
 from tutor.explain.rule import rule
+from tutor.explain.thing import name_called
 from tutor.explain.values import describe, is_number, literal, literals, nearest
 from tutor.text import count
 
@@ -81,6 +82,8 @@ def lazy_sequence(it: Incident) -> str | None:
 
 @rule("TypeError", "indices must be integers")
 def list_indexed_by_name(it: Incident) -> str | None:
+    if name_called(source(it, it.owner.node)) == "classification_report":
+        return "`classification_report` returns text for printing. To look scores up by name, add `output_dict=True`."
     if it.owner.known and isinstance(it.index.value, str):
         made = assignment(it, it.owner.node)
         return (

@@ -161,10 +161,13 @@ def second_coordinate_missing(it: Incident) -> str | None:
     data = it.arg(0)
     if it.called not in ("scatter", "bar"):
         return None
+    if isinstance(data.value, str):
+        return f'`{it.called}` needs a column for each axis: `{it.callee.code}(x={data.code}, y="another column")`.'
     example = (
         f"{data.atom}[:, 0], {data.atom}[:, 1]" if len(data.shape) == 2 else f"range(len({data.code})), {data.code}"
     )
-    return f"`{it.called}` needs two lists, the x values and the y values, as in `{it.callee.code}({example})`."
+    both = "the positions or labels of the bars and their heights" if it.called == "bar" else "the x and the y values"
+    return f"`{it.called}` needs two lists, {both}, as in `{it.callee.code}({example})`."
 
 
 @rule("RuntimeError", "No mappable")
@@ -206,17 +209,24 @@ def dictionary_plotted(it: Incident) -> str | None:
 def tick_labels_count(it: Incident) -> str | None:
     ticks, labels = it.said(r"locations \((\d+)"), it.said(r"labels \((\d+)")
     return (
-        f"There are {ticks} tick positions and {labels} labels. Give the same number of each: one label for each "
-        "tick, or for each class."
+        f"The axis has {count(int(ticks), 'tick position')} and {count(int(labels), 'label')}. Give the same number "
+        "of each: one label for each tick, or for each class."
     )
 
 
-@rule("UserWarning TypeError", "handles and labels|Legend does not support|legend\\(\\) takes")
-def legend_takes_a_list(it: Incident) -> str | None:
-    if len(it.args) > 1 and all(isinstance(arg.value, str) for arg in it.args):
+@rule("UserWarning TypeError AttributeError ValueError")
+def caption_in_pieces(it: Incident) -> str | None:
+    if len(it.args) < 2 or not isinstance(it.args[0].value, str) or not it.inside("matplotlib"):
+        return None
+    if it.called == "legend" and all(isinstance(arg.value, str) for arg in it.args):
         return (
             "`legend` takes its labels as one list, in square brackets: "
             f"`{it.callee.code}([{', '.join(arg.code for arg in it.args)}])`."
+        )
+    if it.called.removeprefix("set_") in ("title", "xlabel", "ylabel"):
+        return (
+            f"Unlike `print`, `{it.called}` takes its text as one string. Join the pieces with an f-string: "
+            f'`f"{it.args[0].value} {{{it.args[1].code}}}"`.'
         )
     return None
 
@@ -245,14 +255,6 @@ def text_in_a_plot(it: Incident) -> str | None:
             "values. Plot only numeric columns, or drop the gaps with `dropna()`."
         )
     return None
-
-
-@rule("UserWarning", "no positive values")
-def log_axis_without_positives(it: Incident) -> str | None:
-    return (
-        "A logarithmic axis shows only values above zero, and there are none here. "
-        "Use a linear axis, or plot the sizes of the values."
-    )
 
 
 @rule("ValueError TypeError", "s must be|multiple values for argument 's'")

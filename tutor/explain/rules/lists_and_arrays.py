@@ -74,7 +74,7 @@ def list_arithmetic(it: Incident) -> str | None:
             and name_called(unread[0].node) not in ("input", "str")
         ):
             thing = unread[0]
-    if not thing or first(it.operands, lambda value: isinstance(value, str)):
+    if not thing or first(it.operands, lambda value: isinstance(value, str)) or '"str"' in it.message:
         return None
     if isinstance(it.node, ast.AugAssign) and isinstance(it.operator, ast.Add):
         return None

@@ -14,6 +14,12 @@ _EVERYDAY_NAMES = {
     **dict.fromkeys(["centroids", "centers", "centres", "cluster_centres"], "cluster_centers_"),
     "bias": "intercept_",
 }
+_OTHER_WAYS = {
+    **dict.fromkeys(["train", "learn"], "`fit` trains a model: `{}.fit(X, y)`"),
+    **dict.fromkeys(["evaluate", "accuracy", "test"], "`score` measures a model: `{}.score(X_test, y_test)`"),
+    "classify": "`predict` gives the labels: `{}.predict(X)`",
+    "summary": "what a model learned is in attributes such as `coef_`, and `score` measures it",
+}
 
 
 def _learned(estimator: Any) -> list[str]:
@@ -108,11 +114,8 @@ def model_lacks_it(it: Incident) -> str | None:
             f"`{name}` is a function of its own, not a method of a model. "
             f"Import it with `from {home} import {name}`, and call it directly."
         )
-    if name in ("train", "evaluate", "accuracy", "summary"):
-        return (
-            f"{start}. In scikit-learn, `fit` trains a model and `score` measures it; what it learned is in "
-            "attributes such as `coef_`."
-        )
+    if name in _OTHER_WAYS:
+        return f"{start}. In scikit-learn, {_OTHER_WAYS[name].format(it.owner.atom)}."
     if (meant := _EVERYDAY_NAMES.get(name.rstrip("_"))) and (hasattr(inner, meant) or not is_fitted(inner)):
         return f"{start}. In scikit-learn that is called `{meant}`, and it exists after `fit`."
     if is_fitted(inner) and not is_called(it.node) and not nearest(name, dir(it.owner.value), 0.76):

@@ -11,6 +11,20 @@ from tutor.explain.values import is_a, is_sparse, listing, literal, literals
 from tutor.text import count
 
 
+@rule("ValueError", "broadcast|matmul|Shape of the passed X|Unable to coerce")
+def inverse_of_other_columns(it: Incident) -> str | None:
+    X, step = features(it), model(it)
+    wants = getattr(step.value, "n_components_", getattr(step.value, "n_features_in_", None))
+    if it.called != "inverse_transform" or len(X.shape) != 2 or is_a(step.value, "OneHotEncoder"):
+        return None
+    if wants in (None, X.shape[1]):
+        return None
+    return (
+        f"`inverse_transform` undoes `transform`, so it needs the same {count(wants, 'column')} that {step} puts out, "
+        f"but {X} has {X.shape[1]}."
+    ) + " For a single column or the target, fit a separate scaler." * is_a(step.value, "OneToOneFeatureMixin")
+
+
 @rule("ValueError", r"X has \d+ features, but")
 def feature_count(it: Incident) -> str | None:
     X, who = features(it), model(it) or "the model"
@@ -66,9 +80,10 @@ def feature_names(it: Incident) -> str | None:
     lacks = [name for name in trained if name not in X.value.columns]
     extra = [name for name in X.value.columns if name not in trained]
     if not lacks and not extra:
+        order = literal(trained) if len(trained) <= 6 else f"{model(it).atom}.feature_names_in_"
         return (
             f"{X} has the right columns in a different order from training. "
-            f"Put them in the same order: `{X.atom}[{literal(trained)}]`."
+            f"Put them in the same order: `{X.whole}[{order}]`."
         )
     faults = [f"lacks {literals(lacks)}"] * bool(lacks) + [f"has the extra {literals(extra)}"] * bool(extra)
     start = f"A model needs the same columns that it was trained on, but {X} {listing(faults)}."
@@ -91,12 +106,17 @@ def mixed_column_names(it: Incident) -> str | None:
 
 @rule("ValueError TypeError AttributeError")
 def sparse_data(it: Incident) -> str | None:
-    thing = first(it.involved, is_sparse)
-    if (thing and not (it.inside("sklearn") and "parse" not in it.message)) or "Sparse data was passed" in it.message:
+    joined = [it.thing(node) for node in getattr(it.arg(0).node, "elts", [])] if it.inside("numpy") else []
+    rows = it.local("data") if it.called == "DataFrame" else None  # pandas has made a list of the matrix's rows
+    wrapped = [it.thing(it.arg(0, "data").node, rows[0])] if isinstance(rows, list) and rows else []
+    thing = first([*it.involved, *joined, *wrapped], is_sparse)
+    if (thing and not (it.inside("sklearn") and "parse" not in it.message)) or it.said("(Sparse data|sparse array l)"):
         return (
             f"{thing or 'The encoded data'} is a sparse matrix, which stores only what is not zero, and this needs an "
             "ordinary dense array. Convert it with `.toarray()`, or, if it comes from a `OneHotEncoder`, give that "
             "`sparse_output=False`."
+        ) + " It has several columns, so it cannot be stored as one: try `pd.get_dummies`." * bool(
+            it.index and isinstance(it.statement, ast.Assign) and it.node in it.statement.targets
         )
     return None
 

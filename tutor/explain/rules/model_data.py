@@ -1,63 +1,17 @@
 """scikit-learn: features and targets of the wrong shape."""
 
 import ast
-import re
 
 import numpy as np
 
-from tutor.explain.estimators import features, model, owner_class, target
-from tutor.explain.history import assignment, came_through, lineage, names_set, source, split_part
+from tutor.explain.estimators import acting_model, features, model, owner_class, target
+from tutor.explain.history import came_through, source
 from tutor.explain.incident import Incident
 from tutor.explain.rule import rule
 from tutor.explain.thing import Thing, first, name_called
-from tutor.explain.values import first_text, flat_items, is_a, is_number, literal, shape_of
-from tutor.text import count
+from tutor.explain.values import first_text, flat_items, is_a, is_number, literal, shape_of, spells_number
 
 _NOT_A_TABLE = "Expected 2D array|2-dimensional container|at least 1 dimension"
-
-
-def _role(name: str) -> int | None:
-    """The place among the results of `train_test_split` that a name such as `y_test` lays claim to."""
-    name = name.lower()
-    is_target = re.search(r"(^|_)y|y$|label|target", name)
-    is_training = re.search(r"train|tr$|^tr|fit$", name)
-    return 2 * bool(is_target) + (not is_training) if is_training or re.search(r"test|val|te$|^te|ts$", name) else None
-
-
-@rule("ValueError IndexError DataConversionWarning")
-def split_order(it: Incident) -> str | None:
-    for node in lineage(it, it.node, 2) if it.inside("sklearn") or "shape" in it.message else []:
-        made = assignment(it, node) if split_part(it, node) is not None else None
-        names = names_set(made) if made else []
-        roles = [_role(name) for name in names]
-        if made and isinstance(made.value, ast.Call) and set(roles) == {0, 1, 2, 3}:
-            given = [len(it.thing(arg).shape) for arg in made.value.args]
-            if roles == [0, 1, 2, 3] and given == [1, 2]:
-                return (
-                    f"On line {made.lineno}, the target and the features are swapped. "
-                    "The order is `train_test_split(X, y)`: features first."
-                )
-            at = next(
-                (at for at, name in enumerate(names) if roles[at] != at and name == getattr(node, "id", "")), None
-            )
-            if at is not None and given != [1, 2] and roles != [2, 3, 0, 1]:
-                holds = ("training features", "test features", "training target", "test target")[at]
-                right = ", ".join(names[roles.index(role)] for role in range(4))
-                return (
-                    f"The names on line {made.lineno} are in the wrong order, so `{names[at]}` really holds the "
-                    f"{holds}. `train_test_split` returns `{right}`, in that order."
-                )
-    X, y = features(it), target(it)
-    if (
-        model(it)
-        and {split_part(it, X.node), split_part(it, y.node)} == {0, 1}
-        and assignment(it, X.node) is assignment(it, y.node)
-    ):
-        return (
-            f"{X} and {y} are both parts of the features, so the names of the split are in the wrong order. "
-            "`train_test_split` returns `X_train, X_test, y_train, y_test`."
-        )
-    return None
 
 
 @rule("ValueError", _NOT_A_TABLE)
@@ -111,6 +65,12 @@ def raw_data_given_to_model(it: Incident) -> str | None:
     return None
 
 
+def _holds_words(it: Incident, X: Thing) -> bool:
+    """Reshaping would then only lead to the next error."""
+    text = first_text(X.value)
+    return text is not None and not spells_number(text) and is_a(acting_model(it), "ClassifierMixin", "RegressorMixin")
+
+
 @rule("ValueError", _NOT_A_TABLE + "|1D data passed")
 def flat_features(it: Incident) -> str | None:
     X = features(it)
@@ -150,10 +110,15 @@ def flat_features(it: Incident) -> str | None:
             f"{X} is a single number, but {wants}, even for one example. "
             f"Use double brackets: `{it.called}([[{X.code}]])`."
         )
-    if not X.shape:
+    if not X.shape or _holds_words(it, X):
         return None
     width = getattr(model(it).value, "n_features_in_", 1) if not it.called.startswith("fit") else 1
     one_row = width > 1 and X.shape[0] == width
+    if width > 1 and not one_row:
+        return (
+            f"{X} is flat, with shape {X.shape}, but {wants}. {model(it)} was trained on {width} columns, so pass "
+            f"rows of those same {width} features, not the target or a single column. One row is `[[a, b, ...]]`."
+        )
     if is_a(X.value, "Series"):
         column = source(it, X.node)
         if isinstance(column, ast.Attribute) and column.attr == X.value.name:
@@ -203,50 +168,6 @@ def too_many_dimensions(it: Incident) -> str | None:
     )
 
 
-def _half(it: Incident, thing: Thing) -> str | None:
-    """Which side of `train_test_split` the rows are from, also after `predict` or `transform`."""
-    node = thing.node
-    for _ in range(4):
-        if (part := split_part(it, node)) is not None:
-            return ("training", "test")[part % 2]
-        node = source(it, node)
-        if isinstance(node, ast.Call) and name_called(node).endswith(("predict", "transform")) and node.args:
-            node = node.args[0]
-    return None
-
-
-@rule("ValueError", "inconsistent numbers of samples|does not match number of samples")
-def unequal_rows(it: Incident) -> str | None:
-    X, y = features(it), target(it)
-    sizes = [int(size) for size in re.findall(r"\d+", it.said(r"(samples: \[.*?\])"))]
-    if not y or not ((X.shape and y.shape) or len(sizes) == 2):
-        return None
-    rows, labels = (X.shape[0], y.shape[0]) if X.shape and y.shape else sizes
-    if rows == labels:
-        return None
-    start = (
-        f"{X} has {count(rows, 'row')} and {y} has {labels}, but they need the same number of rows, one target for "
-        "each example."
-    )
-    if X.shape[1:2] == (labels,) and _half(it, X) is None:
-        array = X.atom if hasattr(X.value, "shape") else f"np.array({X.code})"
-        return (
-            f"{start} {X} lies on its side, with shape {X.shape}: the examples must be rows, not columns. "
-            f"Transpose it with `{array}.T`."
-        ) + " A single feature is `reshape(-1, 1)`." * (rows == 1)
-    halves = [_half(it, X), _half(it, y)]
-    if halves[0] != halves[1] and (all(halves) or halves[rows > labels]):
-        a, b = (f"the {half} set" if half else "before the split" for half in halves)
-        return f"{start} {X} comes from {a} and {y} from {b}. Use the same part of the split for both."
-    shorter, longer = (X, y) if rows < labels else (y, X)
-    if (call := came_through(it, shorter.node, "dropna", "drop_duplicates")) and call not in lineage(it, longer.node):
-        return (
-            f"{start} `{name_called(call)}` on line {call.lineno} removed rows from {shorter} only. "
-            "Drop them from the whole table first, then pick features and target."
-        )
-    return f"{start} Look for a filter or a slice that was applied to only one of them."
-
-
 @rule("ValueError", "y should be a 1d array|multi-?output|multilabel-indicator")
 def target_with_columns(it: Incident) -> str | None:
     if is_a(model(it).value, "LabelEncoder") and len(features(it).shape) == 2:
@@ -263,8 +184,10 @@ def target_with_columns(it: Incident) -> str | None:
     return None
 
 
-@rule("TypeError ValueError", "argument: 'y'|requires y to be passed")
+@rule("TypeError ValueError", "argument: 'y'|requires y to be passed|got scalar|y should be a 1d")
 def target_left_out(it: Incident) -> str | None:
+    if model(it) and isinstance((y := target(it)).value, str):
+        return f"{y} is only a name, and `{it.called}` needs the target's values. Pass the column: `table[{y.code}]`."
     if (model(it) or owner_class(it)) and features(it) and not target(it):
         given = ", ".join(arg.code for arg in it.args)
         return (

@@ -1,16 +1,17 @@
 """scikit-learn: features and targets that hold the wrong kind of value."""
 
+import ast
 from typing import Any
 
 import numpy as np
 
 from tutor.explain.estimators import acting_model, features, is_continuous, last_step, model, target
 from tutor.explain.exports import sklearn_exports
-from tutor.explain.history import came_through, source
+from tutor.explain.history import came_through, column_source, source
 from tutor.explain.incident import Incident
 from tutor.explain.rule import rule
 from tutor.explain.text_columns import looks_like_date, numbers_in_disguise, offending_columns, subject
-from tutor.explain.thing import Thing
+from tutor.explain.thing import Thing, name_called
 from tutor.explain.values import (
     first_text,
     flat_items,
@@ -24,11 +25,6 @@ from tutor.explain.values import (
 from tutor.text import count
 
 _COUNTERPARTS = {"LogisticRegression": "LinearRegression", "SVC": "SVR", "LinearSVC": "LinearSVR"}
-
-
-def _whole_table(X: Thing) -> str:
-    """`df`, for `df[["a", "b"]]`."""
-    return X.atom.partition("[[")[0] or X.atom
 
 
 def _gaps(value: Any) -> int:
@@ -49,17 +45,22 @@ def missing_values(it: Incident) -> str | None:
     if not thing:
         return None
     start = f"{thing} has {count(_gaps(thing.value), 'missing value')} (NaN)"
+    names = [thing.value.name] if is_a(thing.value, "Series") else []
     if is_a(thing.value, "DataFrame"):
         names = list(thing.value.columns[thing.value.isna().any()])
         start += f", in the column{'s' * (len(names) > 1)} {literals(names)}"
     start += ", and this needs a value in every cell."
-    if (call := came_through(it, thing.node, "map")) and source(it, thing.node) is call:
-        return (
-            f"{start} `.map` on line {call.lineno} gives NaN for every value that its dictionary lacks: check the "
-            "spelling of the keys."
-        )
+    origins = [source(it, thing.node), *(column_source(it, name) for name in names)]
+    if call := next((node for node in origins if isinstance(node, ast.Call) and name_called(node) == "map"), None):
+        start += f" `.map` on line {call.lineno} gives NaN for every value that its dictionary lacks: check its keys."
+        return f"{start} If the gaps were there before, use `dropna()` or `fillna(...)`."
     if came_through(it, thing.node, "read_csv"):
         start += " `read_csv` turns empty cells into NaN."
+    if thing is y and not model(it) and it.inside("sklearn.metrics"):
+        return (
+            f"{start} Predictions turn into NaN when their inputs have gaps, or when gradient descent diverges: "
+            "check the data, or use a smaller learning rate."
+        )
     if thing is y:
         return (
             f"{start} Drop the rows whose target is missing, with `dropna(subset=[...])`, before you pick features "
@@ -84,7 +85,7 @@ def infinite_values(it: Incident) -> str | None:
     return None
 
 
-@rule("ValueError TypeError", "could not convert string|non-numeric|bytes/strings|'str'|dtype\\('<U")
+@rule("ValueError TypeError", "could not convert string|non-numeric|bytes/strings|'str'|dtype\\('<U|Expected .*2")
 def text_in_features(it: Incident) -> str | None:
     X = features(it)
     if not it.inside("sklearn") or (not model(it) and len(X.shape) != 2):
@@ -96,9 +97,13 @@ def text_in_features(it: Incident) -> str | None:
     name, column = columns[0] if columns else (None, X.value)
     if first_text(column) is None or (quoted and quoted not in flat_items(column).tolist()):
         return None
+    names = list(flat_items(X.value)) if type(X.value) is list else []
+    for code, table in it.variables.items() if names else []:
+        if is_a(table, "DataFrame") and all(name in table.columns for name in names):
+            return f"{X} holds only the names of columns, not their values. Pick them out: `{code}[{literal(names)}]`."
     if columns and (
         disguise := numbers_in_disguise(
-            it, name, column, f"{_whole_table(X)}[{literal(name)}]" if len(X.shape) == 2 else X.atom
+            it, name, column, f"{X.whole}[{literal(name)}]" if len(X.shape) == 2 else X.atom
         )
     ):
         return disguise
@@ -111,7 +116,7 @@ def text_in_features(it: Incident) -> str | None:
         return (
             f'{start} Text has no mean or median: use `strategy="most_frequent"`, or impute only the numeric columns.'
         )
-    if example.count(" ") > 1:
+    if example.count(" ") > (len(X.shape) == 2):
         return f"{start} Turn sentences into numbers with `CountVectorizer` or `TfidfVectorizer`."
     if looks_like_date(example):
         return (
@@ -133,7 +138,7 @@ def dates_in_features(it: Incident) -> str | None:
     if dates and it.inside("sklearn"):
         return (
             f"{subject(dates[0])} holds dates, and a model needs numbers. "
-            f"Replace it with a part such as `{_whole_table(X)}[{literal(dates[0])}].dt.year`, or drop it."
+            f"Replace it with a part such as `{X.whole}[{literal(dates[0])}].dt.year`, or drop it."
         )
     return None
 

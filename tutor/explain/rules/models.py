@@ -131,9 +131,9 @@ def data_where_model_belongs(it: Incident) -> str | None:
     return None
 
 
-@rule("TypeError", "takes 2 positional arguments but")
+@rule("TypeError ValueError", "takes 2 positional arguments but|truth value")
 def answers_given_to_predict(it: Incident) -> str | None:
-    if not owner_class(it) or it.called not in ("predict", "predict_proba", "transform"):
+    if not owner_class(it) or len(it.args) < 2 or it.called not in ("predict", "predict_proba", "transform"):
         return None
     if not it.args[0].shape:
         return (

@@ -8,7 +8,7 @@ from tutor.explain.incident import Incident
 from tutor.explain.rule import rule
 
 _LOOKALIKES = {"−": "-", "–": "-", "—": "-", "×": "*", "·": "*", "÷": "/", "≤": "<=", "≥": ">=", "≠": "!="}
-_LOOKALIKES |= {"²": "** 2", "³": "** 3", "√": "np.sqrt(...)", "…": "..."}
+_LOOKALIKES |= {"√": "np.sqrt(...)", "…": "..."}
 
 
 @rule("SyntaxError NameError")
@@ -69,6 +69,11 @@ def lookalike_character(it: Incident) -> str | None:
     name = unicodedata.name(character, "control character").lower()
     if "non-printable" in it.message:
         return f"This line has an invisible character ({name}), probably from copying and pasting. Retype the line."
+    if name.startswith("superscript") and (raised := re.search(r"(\w*?)([⁰¹²³⁴-⁹]+)( *=[^=])?", it.bare_text)):
+        base, power = raised[1], unicodedata.normalize("NFKC", raised[2])
+        if raised[3]:
+            return f"A name cannot contain a raised digit. Use a plain one: `{base}{power}`."
+        return f"Python does not read raised digits. Write a power with two stars: `{base or '(...)'} ** {power}`."
     plain = _LOOKALIKES.get(character, unicodedata.normalize("NFKC", character))
     fix = f"Retype it as the plain `{plain}` of the keyboard." if plain.isascii() else "Delete it, or put it in quotes."
     return f"`{character}` ({name}) is a typeset symbol, probably pasted in, that Python does not read. {fix}"

@@ -75,6 +75,8 @@ def none_value(it: Incident) -> str | None:
 def _why_none(it: Incident, thing: Thing, where: str) -> str:
     call = source(it, thing.node)
     name = name_called(call)
+    if isinstance(call, ast.Attribute) and call.attr == "frame":
+        return "A data set has a `frame` only if it is loaded with `as_frame=True`."
     if not isinstance(call, ast.Call):
         return (
             f"It was set{where}. Give it a real value before this line, or test for `None` first."

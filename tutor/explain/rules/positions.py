@@ -13,10 +13,15 @@ from tutor.explain.values import shape_of
 from tutor.text import count
 
 
-@rule("IndexError", "too many indices")
+@rule("IndexError", "too many indices|indexing arrays could not be broadcast")
 def too_many_indices(it: Incident) -> str | None:
     if not it.index:
         return None
+    if "broadcast" in it.message:
+        return (
+            "Two lists of positions are paired up, one cell for each pair, so they need the same length. "
+            f"For whole rows and columns, pick in two steps: `{it.owner.atom}[rows][:, columns]`."
+        )
     has, shape = int(it.said(r"is (\d+)-dim") or 0), f", with shape {it.owner.shape}" * it.owner.known
     if has == 1:
         return (

@@ -33,6 +33,11 @@ def class_metric_on_numbers(it: Incident) -> str | None:
             if is_continuous(guess.value)
             else None
         )
+    if len(truth.shape) == 2 and truth.shape[1] > 1 and len(guess.shape) == 1 and is_continuous(truth.value):
+        return (
+            f"{start} {truth} is a table with {truth.shape[1]} columns. Pass the true labels, then the predictions: "
+            f"`{it.called}({guess.code}, model.predict(...))`."
+        )
     if len(guess.shape) == 2 and guess.shape[1] > 1 and len(truth.shape) == 1:
         return (
             f"{start} {guess} has a column of probabilities or scores for each class. "
@@ -135,13 +140,25 @@ def silhouette_needs_clusters(it: Incident) -> str | None:
     )
 
 
-@rule("ValueError", "size of target_names")
-def class_names_count(it: Incident) -> str | None:
+@rule("ValueError TypeError IndexError", "size of target_names|has no len|concatenate str|out of|must be|must contain")
+def names_for_a_report(it: Incident) -> str | None:
     if classes := it.said(r"Number of classes, (\d+)"):
         return (
             f"The data has {classes} classes, but `target_names` has {it.said(r'target_names, ([0-9]+)')}. "
             "Give one name for each class, or list the classes with `labels=`."
         )
+    tree = model(it).value
+    needed = {
+        "target_names": (0, "class"),
+        "class_names": (len(getattr(tree, "classes_", ())), "class"),
+        "feature_names": (getattr(tree, "n_features_in_", 0), "feature"),
+    }
+    for word, (size, noun) in needed.items() if it.inside("sklearn") else []:
+        names = it.keywords.get(word, Thing())
+        if names.shape and first_text(names.value) is None:
+            return f"`{word}` takes text, but {names} holds numbers. Convert them: `[str(n) for n in {names.code}]`."
+        if names.shape and size and names.shape[0] != size:
+            return f"`{word}` needs one name for each {noun}. The tree has {size}, but {names} has {names.shape[0]}."
     return None
 
 

@@ -141,12 +141,19 @@ def row_label_missing(it: Incident) -> str | None:
     )
 
 
-@rule("KeyError", "None of")
-def values_used_as_names(it: Incident) -> str | None:
-    if _frame(it) and is_a(it.index.value, "Series") and it.index.value.name in _frame(it).value.columns:
+@rule("KeyError", "None of|^(True|False)$")
+def filter_without_its_comparison(it: Incident) -> str | None:
+    frame, key = _frame(it), it.index
+    if frame and is_a(key.value, "Series") and key.value.name in frame.value.columns:
         return (
-            f"The values of {it.index} are being looked up as column names. "
-            f"To filter rows, make it a comparison: `{it.owner.code}[{it.index.code} == ...]`."
+            f"The values of {key} are being looked up as column names. "
+            f"To filter rows, make it a comparison: `{it.owner.code}[{key.code} == ...]`."
+        )
+    if frame and isinstance(key.node, ast.Compare) and isinstance((name := it.thing(key.node.left)).value, str):
+        condition = key.code.replace(name.code, f"{frame.atom}[{name.code}]", 1)
+        return (
+            f"{key} compares the name {name} itself, not the column, which gives a single {it.message}. "
+            f"Pick the column first, then compare: `{it.owner.code}[{condition}]`."
         )
     return None
 
@@ -186,7 +193,8 @@ def position_past_the_table(it: Incident) -> str | None:
 
 @rule(
     "IndexingError ValueError AttributeError KeyError TypeError",
-    "Too many indexers|No axis named|'columns'|Multi-dim|key of type tuple|'by'|'iterrows'",
+    "Too many indexers|No axis named|'columns'|Multi-dim|key of type tuple|'by'|'iterrows'|"
+    r"Series.sort_values\(\) takes",
 )
 def series_has_no_columns(it: Incident) -> str | None:
     series = table(it)
@@ -195,7 +203,8 @@ def series_has_no_columns(it: Incident) -> str | None:
     start = f"{series} is a Series: one column, with a single axis and no columns inside it."
     if isinstance(it.index.value, tuple) and any(part is None for part in it.index.value):
         return f"{start} To add an axis, convert it first: `{series.atom}.to_numpy()[{it.index.code}]`."
-    leave_out = "the second index" if it.index else f"`{it.attribute or it.said('(by|columns)') or 'axis'}`"
+    unwanted = it.arg(0).code if "takes" in it.message else it.attribute or it.said("(by|columns)") or "axis"
+    leave_out = "the second index" if it.index else f"`{unwanted}`"
     return f"{start} Leave out {leave_out}, or keep it a DataFrame by selecting with double brackets or `.to_frame()`."
 
 

@@ -77,9 +77,10 @@ def _allowed_numbers(wanted: str) -> str:
     return ", or ".join(ranges)
 
 
-def _from_a_range(it: Incident, parameter: str) -> bool:
+def _from_a_range(it: Incident, owner: str) -> bool:
     counters = {it.code(loop.target) for loop in it.everywhere(ast.For) if name_called(loop.iter) == "range"}
-    return any(word.arg == parameter and it.code(word.value) in counters for word in it.everywhere(ast.keyword))
+    calls = [call for call in it.everywhere(ast.Call) if name_called(call) == owner]
+    return any(name.id in counters for call in calls for name in it.within(ast.Name, call))
 
 
 @rule("ValueError", r"The '\w+' parameter of \w+ must be")
@@ -122,7 +123,7 @@ def parameter_value(it: Incident) -> str | None:
         return (
             f"{start} It must be {numbers}."
             + " A float does not count as an integer: use `int(...)`, or `//` to divide." * whole
-            + " The loop's `range` starts too low." * (got in ("0", "1") and _from_a_range(it, name))
+            + " The loop's `range` starts too low." * (got in ("0", "1") and _from_a_range(it, owner))
         )
     if not lines and name not in it.keywords and "array-like" not in wanted and owner[0].isupper():
         return (

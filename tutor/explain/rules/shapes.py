@@ -186,6 +186,11 @@ def stacking(it: Incident) -> str | None:
         )
     if "same shape" in it.message:
         return f"`{it.called}` needs arrays that all have the same shape.{here}"
+    if "same number" in it.message and any(not part.known and "transform" in part.code for part in parts):
+        return (
+            "The parts must all be ordinary 2-D arrays. Convert an encoder's sparse result with `.toarray()`, and "
+            f"make a flat one a column with `.reshape(-1, 1)`.{here}"
+        )
     if "same number" in it.message and it.called != "hstack" and it.keywords.get("axis", Thing()).value != 1:
         return (
             f"A flat array cannot be joined to a 2-D table as it is.{here} Use `np.vstack` to add it as a row, or "
@@ -200,7 +205,7 @@ def stacking(it: Incident) -> str | None:
 @rule("ValueError TypeError", "(?i)1-?D vector|1-dimensional|too deep|must be 1-?d")
 def flat_input_needed(it: Incident) -> str | None:
     nested = [it.thing(node) for table in it.within(ast.Dict) for node in table.values]
-    given = [it.thing(it.statement.value)] if it.index and isinstance(it.statement, ast.Assign) else []
+    given = [it.assigned] if it.index else []
     thing = first([*nested, *it.operands, *given], lambda value: len(shape_of(value) or ()) == 2)
     if not thing:
         return (

@@ -14,7 +14,7 @@ _FOREIGN = {
     r"===": "Python compares with two equals signs, `==`.",
     r"=>": "The sign comes before the equals sign: write `>=`.",
     r"=<": "The sign comes before the equals sign: write `<=`.",
-    r"<>": "Python writes `!=` for not equal.",
+    r"<>|=/=|~=|(?<![=!<>])=!": "Python writes `!=` for not equal, with the exclamation mark first.",
     r"!(?!=)": "Python writes `not` in place of `!`, or `~` before an array or a column.",
     r"^\s*(//|/\*)": "A comment in Python starts with `#`.",
     r"\w\$\w": 'Python has no `$`. Pick a column with square brackets and quotes: `table["name"]`.',
@@ -128,10 +128,10 @@ def keyword_as_name(it: Incident) -> str | None:
     return word and f"`{word}` is a reserved keyword in Python, so it cannot be a name. Rename it, say to `{word}_`."
 
 
-@rule("SyntaxError")
+@rule("SyntaxError", "^expected ':'|^invalid syntax$")
 def missing_colon(it: Incident) -> str | None:
     found = re.match(r"\s*(if|elif|else|for|while|def|class|with|try|except)\b", it.bare_text)
-    if found and not it.bare_text.endswith(":") and re.match(r"expected ':'|invalid syntax$", it.message):
+    if found and ":" not in re.sub(r"\[.*?\]|\(.*?\)|\{.*?\}", "", it.bare_text):
         return f"A line that starts with `{found[1]}` must end with a colon. Add `:` at the end."
     return None
 
@@ -169,45 +169,51 @@ def print_without_parentheses(it: Incident) -> str | None:
     return f"`print` without parentheses is from the old Python 2. It is now a function: write `print({shown})`."
 
 
-@rule("SyntaxError", r"invalid \w+ literal")
-def name_starts_with_digit(it: Incident) -> str | None:
-    found = re.match(r"\s*(\d+[A-Za-z_]\w*) *=", it.bare_text)
-    return found and f"A name cannot start with a digit, as `{found[1]}` does. Rename it to start with a letter."
+@rule("SyntaxError")
+def malformed_name(it: Incident) -> str | None:
+    found = re.match(r"\s*(\w+(?: \w+)*) *=[^=]", it.bare_text)
+    name = found[1] if found else ""
+    if re.match(r"\d+[A-Za-z_]", name):
+        return f"A name cannot start with a digit, as `{name}` does. Rename it to start with a letter."
+    if " " in name and not any(map(keyword.iskeyword, name.split())):
+        return f"A name cannot contain a space. Join the words with an underscore: `{name.replace(' ', '_')}`."
+    return None
 
 
-@rule("SyntaxError", r"invalid \w+ literal")
+@rule("SyntaxError", r"invalid \w+ literal|^invalid syntax")
 def missing_times(it: Incident) -> str | None:
-    found = re.search(r"\b(\d[\d.]*)([A-Za-z_]\w*)", it.bare_text)
-    return found and f"Python does not multiply things written side by side. Write `{found[1]} * {found[2]}`."
-
-
-@rule("SyntaxError", "forgot a comma")
-def missing_comma(it: Incident) -> str | None:
-    return (
-        "Two values stand side by side here with nothing between them. Put a comma between items, or an operator such "
-        "as `*` in a formula. If the line looks right, check that each bracket is closed."
-    )
+    for left, right in re.findall(r"([\w.]+|[)\]]) +[xX] +(?=([\w.]+|\())", it.bare_text):
+        may_be_a_shape = left.isdigit() and right.isdigit() and "comma" in it.message
+        if not (keyword.iskeyword(left) or keyword.iskeyword(right) or may_be_a_shape):
+            return f"Python multiplies with `*`, and reads the letter x as a name. Write `{left} * {right}`."
+    # Between brackets, a gap is as likely to lack a comma.
+    gap = "" if "comma" in it.message else " *"
+    for number, name in re.findall(rf"(?<![\w.])(\d[\d.]*+(?:e-?\d+)?+){gap}([A-Za-z]\w*)", it.bare_text):
+        if not keyword.iskeyword(name):
+            fix = f"Python does not multiply things written side by side. Write `{number} * {name}`."
+            is_new = len(re.findall(rf"\b[\d.]*{name}\b", "\n".join(it.lines))) == 1
+            return fix + f" If `{name}` is a unit, leave it out." * (is_new and len(name) > 1)
+    return None
 
 
 @rule("SyntaxError")
-def import_backwards(it: Incident) -> str | None:
+def malformed_import(it: Incident) -> str | None:
+    if re.match(r"\s*(import|from) scikit-learn", it.bare_text):
+        return "The package is installed as scikit-learn, but its name in code is `sklearn`."
     found = re.match(r"\s*import (.+) from ([\w.]+)", it.bare_text)
     return found and f"The words go in the other order, with the module first: `from {found[2]} import {found[1]}`."
 
 
-@rule("SyntaxError")
-def hyphenated_import(it: Incident) -> str | None:
-    if re.match(r"\s*(import|from) scikit-learn", it.bare_text):
-        return "The package is installed as scikit-learn, but its name in code is `sklearn`."
-    return None
-
-
-@rule("SyntaxError")
-def space_in_name(it: Incident) -> str | None:
-    found = re.match(r"\s*([A-Za-z_]\w*(?: \w+)+) *=[^=]", it.bare_text)
-    if found and not any(map(keyword.iskeyword, found[1].split())):
-        return f"A name cannot contain a space. Join the words with an underscore: `{found[1].replace(' ', '_')}`."
-    return None
+@rule("SyntaxError", "^invalid syntax")
+def missing_comma(it: Incident) -> str | None:
+    at = (it.error.offset or 1) - 1
+    pair = re.findall(r"(\w+|[)\]]) +$", it.text[:at]) + re.findall(r"^\w+", it.text[at:])
+    if "forgot a comma" not in it.message and (len(pair) < 2 or any(map(keyword.iskeyword, pair))):
+        return None
+    return (
+        "Two values stand side by side here with nothing between them. Put a comma between items, an operator such "
+        "as `*` in a formula, or quotes around text. If the line looks right, check that each bracket is closed."
+    )
 
 
 @rule("SyntaxError", "positional argument follows|default (argument )?follows|follows (default|parameter)")

@@ -5,15 +5,11 @@ import ast
 from tutor.explain.incident import Incident
 from tutor.explain.lookups import table
 from tutor.explain.rule import rule
-from tutor.explain.thing import Thing, ancestors, first, is_called
+from tutor.explain.thing import ancestors, first, is_called
 from tutor.explain.values import is_a, is_pandas, listing, literal, nearest, shape_of
 from tutor.text import count
 
 _OF_A_COLUMN = {"unique", "str", "dt", "tolist", "to_list", "name", "between", "argmax", "argmin", "dtype", "cat"}
-
-
-def _assigned(it: Incident) -> Thing:
-    return it.thing(it.statement.value, it.local("value")) if isinstance(it.statement, ast.Assign) else Thing()
 
 
 @rule("AttributeError")
@@ -32,7 +28,7 @@ def table_used_as_array(it: Incident) -> str | None:
 @rule("AttributeError")
 def one_column_first(it: Incident) -> str | None:
     if is_a(it.owner.value, "DataFrame") and it.attribute in _OF_A_COLUMN and it.owner.shape[1]:
-        example = f"{it.owner.atom}[{literal(it.owner.value.columns[0])}].{it.attribute}{'()' * is_called(it.node)}"
+        example = f"{it.owner.whole}[{literal(it.owner.value.columns[0])}].{it.attribute}{'()' * is_called(it.node)}"
         return (
             f"`{it.attribute}` works on one column (a Series), but {it.owner.fact}. "
             f"Pick a column with single brackets first, as in `{example}`."
@@ -48,7 +44,7 @@ def value_does_not_fit_column(it: Incident) -> str | None:
             "This column holds text, and pandas will not put a number into it. "
             "Make a new column, with `.map({...})` for instance, or convert this one first."
         )
-    wider = "object" if isinstance(_assigned(it).value, str) or "float" in dtype else "float"
+    wider = "object" if isinstance(it.assigned.value, str) or "float" in dtype else "float"
     kind = "integers" if "int" in dtype else f"values of type {dtype}"
     return (
         f"This column holds {kind}, and the new value does not fit that type. "
@@ -58,12 +54,12 @@ def value_does_not_fit_column(it: Incident) -> str | None:
 
 @rule(
     "ValueError",
-    "Length of values|multiple columns to the single|Columns must be same length|mismatched columns|equal len keys",
+    "Length of values|multiple columns to the single|Columns must be same length|mismatched columns|equal len keys|"
+    "Expected a 1D array|Buffer has wrong number of dim",
 )
 def new_column_length(it: Incident) -> str | None:
-    frame, given = table(it), _assigned(it)
-    if it.called in ("Series", "DataFrame") and it.arg(0, "data").shape:
-        data = it.arg(0, "data")
+    frame, given = table(it), it.assigned
+    if it.called in ("Series", "DataFrame") and (data := it.thing(it.arg(0, "data").node, it.local("data"))).shape:
         flatten = f" It is one row: flatten it with `{data.atom}[0]`." * (len(data.shape) == 2 and data.shape[0] == 1)
         return (
             f"{data} has shape {data.shape}, but the index has {it.said(r'index .([0-9]+)')} labels, and each row "
@@ -73,6 +69,11 @@ def new_column_length(it: Incident) -> str | None:
         return None
     if "mismatched" in it.message:
         return f"{frame} has {count(frame.shape[1], 'column')}, so a new row needs exactly that many values."
+    if given.shape[1:] == (1,) and "Buffer" in it.message:
+        return (
+            f"{given} is 2-D, with shape {given.shape}, and one column takes flat values. "
+            f"Add `.ravel()` to it, or use double brackets on the left: `{frame.atom}[[{it.index.code}]]`."
+        )
     if "Length of values" not in it.message:
         has = count(given.shape[1], "column") if len(given.shape) == 2 else "another size"
         return (
@@ -221,7 +222,7 @@ def concat_takes_tables(it: Incident) -> str | None:
 
 @rule("TypeError", "must be a list-like|only list-like|must be list-like|called with a collection")
 def one_name_in_a_list(it: Incident) -> str | None:
-    single = first([*it.keywords.values(), *it.args, _assigned(it)], lambda value: isinstance(value, str | int | float))
+    single = first([*it.keywords.values(), *it.args, it.assigned], lambda value: isinstance(value, str | int | float))
     return (
         f"A list is needed here, even for a single item. Put square brackets around it: `[{single.code}]`."
         if single

@@ -19,6 +19,7 @@ _USUAL_FORMS = {
         "returns the figure, then all its axes together. Write `fig, axes = ...`, or `fig, (left, right) = ...` with "
         "one name for each panel"
     ),
+    "fit_transform": "returns one table, the transformed features. Assign it to one name",
     "figure": "returns one object. For a figure and its axes, use `plt.subplots()`",
     "subplot": "returns one object. For a figure and its axes, use `plt.subplots()`",
 }
