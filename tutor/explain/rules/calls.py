@@ -116,7 +116,8 @@ def setting_given_to_method(it: Incident) -> str | None:
 
 @rule("TypeError", "unexpected keyword argument|invalid keyword argument|missing a required argument")
 def misspelled_argument(it: Incident) -> str | None:
-    names = [one.name for one in parameters_of(it.callee.value)]
+    function = it.callee.value if it.callee.known else getattr(owner_class(it), it.called, None)
+    names = [one.name for one in parameters_of(function) if one.name != "self"]
     name = it.said(r"keyword argument '(\w+)'") or next((word for word in it.keywords if word not in names), "")
     if name not in it.keywords or name in names:
         return None

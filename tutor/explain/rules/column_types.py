@@ -45,7 +45,7 @@ def accessor_on_wrong_type(it: Incident) -> str | None:
 
 @rule("TypeError ValueError", _ABOUT_TEXT)
 def text_in_arithmetic(it: Incident) -> str | None:
-    if it.inside("sklearn") or it.inside("matplotlib"):
+    if it.inside("sklearn") or it.inside("matplotlib") or isinstance(it.index.value, slice):
         return None
     if it.called == "isnan":
         return (

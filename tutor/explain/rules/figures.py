@@ -7,7 +7,7 @@ import sys
 from tutor.explain.incident import Incident
 from tutor.explain.rule import rule
 from tutor.explain.thing import Thing, first
-from tutor.explain.values import first_text, is_a, is_number, literal, nearest, shape_of
+from tutor.explain.values import first_text, is_a, is_function, is_number, literal, nearest, shape_of
 from tutor.text import count
 
 _OWN_CALLS = {"title", "xlabel", "ylabel", "xlim", "ylim", "legend", "grid"}
@@ -31,6 +31,8 @@ def x_and_y_differ(it: Incident) -> str | None:
     x, y = it.arg(0, "x"), it.arg(1, "y", "height")
     if not it.inside("matplotlib") or not (x.known and y.known):
         return None
+    if function := first([x, y], is_function):
+        return f"{function} is a function, not values. Call it, and plot its result: `{function.code}(...)`."
     for wide, other in ((x, y), (y, x)):
         if len(wide.shape) == 2 and wide.shape[1] > 1 and other.shape[:1] == wide.shape[:1]:
             pick = f"{wide.atom}{'.iloc' * is_a(wide.value, 'DataFrame')}[:, 0]"
@@ -246,7 +248,10 @@ def table_where_a_list_belongs(it: Incident) -> str | None:
     return None
 
 
-@rule("TypeError ValueError", "must be an instance of str or bytes|converted to float|could not convert string")
+@rule(
+    "TypeError ValueError",
+    "must be an instance of str or bytes|to axis units|converted to float|could not convert string",
+)
 def text_in_a_plot(it: Incident) -> str | None:
     data = first(it.args, first_text)
     if data and it.inside("matplotlib") and not isinstance(data.value, str):

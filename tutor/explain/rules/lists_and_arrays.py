@@ -84,7 +84,7 @@ def list_arithmetic(it: Incident) -> str | None:
 
 @rule("TypeError", "indices must be integers|scalar index")
 def list_indexed_as_array(it: Incident) -> str | None:
-    plain = is_list(it.owner.value) or it.message.startswith("list indices")
+    plain = is_list(it.owner.value) or it.message.startswith(("list indices", "only integer scalar arrays"))
     if plain and it.index and (shape_of(it.index.value) or "tuple" in it.message or "scalar index" in it.message):
         return _make_array(it.owner, f"which takes one position at a time, not `[{it.index.code}]`")
     return None

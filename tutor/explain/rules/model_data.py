@@ -175,6 +175,8 @@ def target_with_columns(it: Incident) -> str | None:
             f"`LabelEncoder` encodes one column, the target, but {features(it).fact}. "
             "For feature columns, use `OrdinalEncoder` or `OneHotEncoder`."
         )
+    if is_a(model(it).value, "LabelEncoder") and features(it).known and not features(it).shape:
+        return f"`{it.called}` takes a list, even for one label: `{it.called}([{features(it).code}])`."
     y = target(it)
     if model(it) and len(y.shape) == 2:
         return (
@@ -188,7 +190,7 @@ def target_with_columns(it: Incident) -> str | None:
 def target_left_out(it: Incident) -> str | None:
     if model(it) and isinstance((y := target(it)).value, str):
         return f"{y} is only a name, and `{it.called}` needs the target's values. Pass the column: `table[{y.code}]`."
-    if (model(it) or owner_class(it)) and features(it) and not target(it):
+    if (model(it) or owner_class(it)) and features(it) and not target(it) and it.said("('y'|requires y)"):
         given = ", ".join(arg.code for arg in it.args)
         return (
             "This model is supervised: it needs the target (the right answers, or labels) as well as the features. "

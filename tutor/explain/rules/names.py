@@ -10,7 +10,7 @@ from tutor.explain.history import assignment, scope_of
 from tutor.explain.incident import Incident
 from tutor.explain.rule import rule
 from tutor.explain.thing import ancestors, is_called
-from tutor.explain.values import describe, is_a, nearest
+from tutor.explain.values import describe, is_a, nearest, parameters_of
 
 _OTHER_WORDS = {"true": "True", "TRUE": "True", "false": "False", "FALSE": "False", "none": "None", "null": "None"}
 _OTHER_WORDS |= {"NULL": "None", "NaN": "np.nan", "NA": "np.nan", "xrange": "range", "raw_input": "input"}
@@ -95,7 +95,9 @@ def never_reached(it: Incident) -> str | None:
 def word_of_another_language(it: Incident) -> str | None:
     name = _unknown(it)
     if name in _OTHER_WORDS and (isinstance(_use(it), ast.Call) or name != "length"):
-        return f"A Python script does not know `{name}`. Write `{_OTHER_WORDS[name]}` instead; capital letters matter."
+        word = _OTHER_WORDS[name]
+        why = "; capital letters matter" * (word.lower() == name.lower())
+        return f"A Python script does not know `{name}`. Write `{word}` instead{why}."
     return None
 
 
@@ -189,8 +191,13 @@ def misspelled_name(it: Incident) -> str | None:
 
 @rule("NameError")
 def unknown_name(it: Incident) -> str | None:
-    name = _unknown(it)
-    if isinstance(_use(it), ast.Attribute) or is_called(it.node):
+    name, use = _unknown(it), _use(it)
+    if isinstance(use, ast.Attribute) and use.attr in ("csv", "txt", "xlsx", "json", "png"):
+        return f'A file name is text, so it needs quotes: `"{it.code(use)}"`.'
+    callee = it.thing(getattr(next(ancestors(use), None), "func", None))
+    if isinstance(use, ast.Compare) and name in [one.name for one in parameters_of(callee.value)]:
+        return f"`==` compares. A named argument takes a single equals sign: `{name}={it.code(use.comparators[0])}`."
+    if isinstance(use, ast.Attribute) or is_called(it.node):
         return f"`{name}` has not been created or imported before this line. Define it first, or check its spelling."
     return (
         f"`{name}` has not been given a value before this line. Define it first, or, if it is meant as text, put it "

@@ -5,10 +5,10 @@ import re
 
 import numpy as np
 
-from tutor.explain.history import came_through
+from tutor.explain.history import came_through, source
 from tutor.explain.incident import Incident
 from tutor.explain.rule import rule
-from tutor.explain.thing import first
+from tutor.explain.thing import first, name_called
 from tutor.explain.values import shape_of
 from tutor.text import count
 
@@ -23,6 +23,11 @@ def too_many_indices(it: Incident) -> str | None:
             f"For whole rows and columns, pick in two steps: `{it.owner.atom}[rows][:, columns]`."
         )
     has, shape = int(it.said(r"is (\d+)-dim") or 0), f", with shape {it.owner.shape}" * it.owner.known
+    if has == 1 and name_called(source(it, it.owner.node)) == "predict":
+        return (
+            f"{it.owner} is flat{shape}: `predict` gives one value for each row, with no columns, so use it as it is. "
+            "For a column of probabilities for each class, call `predict_proba`."
+        )
     if has == 1:
         return (
             f"{it.owner} is flat{shape}: it has no columns, so it takes one index, as in `{it.owner.atom}[0]`. "

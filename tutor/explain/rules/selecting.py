@@ -24,10 +24,15 @@ def _frame(it: Incident) -> Thing:
     return found if is_a(found.value, "DataFrame") else Thing()
 
 
-@rule("KeyError ValueError")
+@rule("KeyError ValueError TypeError InvalidIndexError")
 def columns_need_a_list(it: Incident) -> str | None:
     key = it.index.value
-    if _frame(it) and not accessor(it) and isinstance(key, tuple) and all(isinstance(name, str) for name in key):
+    if not _frame(it) or accessor(it):
+        return None
+    if isinstance(key, slice) and isinstance(key.start or key.stop, str):
+        return f"A slice on its own picks rows. For columns, write `{it.owner.atom}.loc[:, {it.index.code}]`."
+    key = flat_items(key).tolist() if isinstance(key, tuple) else []
+    if key and all(isinstance(name, str) for name in key):
         return (
             "Several columns go in a list, so they need double square brackets: "
             f"`{it.owner.code}[[{', '.join(map(literal, key))}]]`."
@@ -69,6 +74,10 @@ def table_indexed_by_position(it: Incident) -> str | None:
 @rule("KeyError")
 def column_sought_among_rows(it: Incident) -> str | None:
     frame, label = _frame(it), label_sought(it)
+    if frame and it.called == "drop" and (number := it.said(r"^'?\[(\d+)")):
+        if "columns" in it.keywords or "axis" in it.keywords:
+            return f"`drop` goes by name, not by position. For a position, use `{frame.atom}.columns[{number}]`."
+        return f"`drop` goes by index label, and no row of {frame} has the label {number}. It may be gone already."
     if frame and isinstance(label, str) and label in frame.value.columns:
         if it.called == "drop":
             return (
@@ -141,9 +150,12 @@ def row_label_missing(it: Incident) -> str | None:
     )
 
 
-@rule("KeyError", "None of|^(True|False)$")
+@rule("KeyError TypeError", "None of|^(True|False)$|not supported between")
 def filter_without_its_comparison(it: Incident) -> str | None:
     frame, key = _frame(it), it.index
+    if isinstance(it.node, ast.Compare) and isinstance(outer := next(ancestors(it.node)), ast.Subscript):
+        owner = it.thing(outer.value)
+        frame, key = owner if is_a(owner.value, "DataFrame") else Thing(), it.thing(it.node)
     if frame and is_a(key.value, "Series") and key.value.name in frame.value.columns:
         return (
             f"The values of {key} are being looked up as column names. "
@@ -152,8 +164,8 @@ def filter_without_its_comparison(it: Incident) -> str | None:
     if frame and isinstance(key.node, ast.Compare) and isinstance((name := it.thing(key.node.left)).value, str):
         condition = key.code.replace(name.code, f"{frame.atom}[{name.code}]", 1)
         return (
-            f"{key} compares the name {name} itself, not the column, which gives a single {it.message}. "
-            f"Pick the column first, then compare: `{it.owner.code}[{condition}]`."
+            f"{key} compares the name {name} itself, not the values of that column. "
+            f"Pick the column first, then compare: `{frame.atom}[{condition}]`."
         )
     return None
 

@@ -5,8 +5,10 @@ import re
 
 from tutor.explain.incident import Incident
 from tutor.explain.rule import rule
+from tutor.text import count
 
 _CLOSERS = {"(": ")", "[": "]", "{": "}"}
+_CONTINUE = "A statement can run over several lines only inside brackets: put parentheses around the whole expression."
 _FOREIGN = {
     r"&&": "Python writes `and` in place of `&&`, or a single `&` between arrays and columns.",
     r"\|\|": "Python writes `or` in place of `||`, or a single `|` between arrays and columns.",
@@ -18,6 +20,9 @@ _FOREIGN = {
     r"!(?!=)": "Python writes `not` in place of `!`, or `~` before an array or a column.",
     r"^\s*(//|/\*)": "A comment in Python starts with `#`.",
     r"\w\$\w": 'Python has no `$`. Pick a column with square brackets and quotes: `table["name"]`.',
+    r"^\s*for (?!.*\bin\b)": "A loop needs the word `in`, as in `for i in range(3):`.",
+    r"^(?!\s*def |.*lambda)[^\[{]*\w\((?:[^()]*, )?\w+: ": "A named argument takes an equals sign: `name=value`.",
+    r"\{[^}(]*\"\" *=[^=]": 'In a dictionary, a colon stands between each key and its value: `{"key": value}`.',
     r"%\*%": "Python writes `@` for the matrix product.",
     r"\d%\s*[,)]|\d%\s*$": "`%` does not mean percent in Python. Write a fraction, such as `0.2` for 20%.",
 }
@@ -46,6 +51,8 @@ def tabs_and_spaces(it: Incident) -> str | None:
 
 @rule("IndentationError", "unexpected indent")
 def stray_indent(it: Incident) -> str | None:
+    if it.text.lstrip().startswith("."):
+        return f"This line is meant to continue the one above. {_CONTINUE}"
     return (
         "This line starts with extra spaces, but the line before it does not open a block with a colon. "
         "Remove the spaces, so that it lines up with the line above."
@@ -56,8 +63,8 @@ def stray_indent(it: Incident) -> str | None:
 def uneven_indent(it: Incident) -> str | None:
     above = [line for line in it.lines[: (it.line or 1) - 1] if line.strip()][-1]
     return (
-        f"This line is indented by {_indent(it.text)} spaces and the one above by {_indent(above)}, so it lines up "
-        "with no block. Give the lines of one block the same indentation, four spaces for each level."
+        f"This line is indented by {count(_indent(it.text), 'space')} and the one above by {_indent(above)}, so it "
+        "lines up with no block. Give the lines of one block the same indentation, four spaces for each level."
     )
 
 
@@ -172,6 +179,7 @@ def print_without_parentheses(it: Incident) -> str | None:
 @rule("SyntaxError")
 def malformed_name(it: Incident) -> str | None:
     found = re.match(r"\s*(\w+(?: \w+)*) *=[^=]", it.bare_text)
+    found = found or re.search(r"\b(?:def|class|as) (\d\w+)", it.bare_text)
     name = found[1] if found else ""
     if re.match(r"\d+[A-Za-z_]", name):
         return f"A name cannot start with a digit, as `{name}` does. Rename it to start with a letter."
@@ -189,7 +197,7 @@ def missing_times(it: Incident) -> str | None:
     # Between brackets, a gap is as likely to lack a comma.
     gap = "" if "comma" in it.message else " *"
     for number, name in re.findall(rf"(?<![\w.])(\d[\d.]*+(?:e-?\d+)?+){gap}([A-Za-z]\w*)", it.bare_text):
-        if not keyword.iskeyword(name):
+        if not keyword.iskeyword(name) and not re.search(rf"\b(def|class|as) {number}", it.bare_text):
             fix = f"Python does not multiply things written side by side. Write `{number} * {name}`."
             is_new = len(re.findall(rf"\b[\d.]*{name}\b", "\n".join(it.lines))) == 1
             return fix + f" If `{name}` is a unit, leave it out." * (is_new and len(name) > 1)
@@ -247,6 +255,12 @@ def inside_f_string(it: Incident) -> str | None:
 def unreadable_line(it: Incident) -> str | None:
     if not it.unparsed:
         return None
+    if (
+        re.search(r"[-+*/@&|.]$", it.bare_text)
+        and it.lines[it.line or 0 :]
+        and (it.error.offset or 0) > len(it.bare_text)
+    ):
+        return f"This line stops at `{it.bare_text[-1]}`, with nothing after it. {_CONTINUE}"
     near = it.text[max((it.error.offset or 1) - 1, 0) :].strip()[:20]
     return (
         f"Python could not read this line{f' from `{near}` on' if near else ' to its end'}, so nothing has run yet. "

@@ -6,7 +6,7 @@ from tutor.explain.incident import Incident
 from tutor.explain.lookups import table
 from tutor.explain.rule import rule
 from tutor.explain.thing import ancestors, first, is_called
-from tutor.explain.values import is_a, is_pandas, listing, literal, nearest, shape_of
+from tutor.explain.values import first_text, is_a, is_pandas, listing, literal, nearest, shape_of
 from tutor.text import count
 
 _OF_A_COLUMN = {"unique", "str", "dt", "tolist", "to_list", "name", "between", "argmax", "argmin", "dtype", "cat"}
@@ -87,8 +87,10 @@ def new_column_length(it: Incident) -> str | None:
     )
 
 
-@rule("ValueError", "Length mismatch|Shape of passed values|columns passed, passed data")
+@rule("ValueError", "Length mismatch|Shape of passed values|columns passed, passed data|Length of 'prefix'")
 def column_names_count(it: Incident) -> str | None:
+    if it.called in ("DataFrame", "get_dummies") and len(it.args) == 2 and first_text(it.args[1].value):
+        return f"The second argument of `{it.called}` is not the columns. Name it: `columns={it.args[1].code}`."
     has = it.said(r"(?:axis has |passed values is \(\d+, |data had )(\d+)")
     named = it.said(r"(?:new values have |imply \(\d+, |^(?=\d))(\d+)")
     if has == named or it.attribute == "index":
@@ -204,6 +206,8 @@ def repeated_row_labels(it: Incident) -> str | None:
 @rule("TypeError AttributeError", "GroupBy' object|GroupBy'")
 def groups_not_summarized(it: Incident) -> str | None:
     groups = first(it.involved, lambda value: is_a(value, "GroupBy"))
+    if groups and it.called in ("agg", "aggregate", "transform"):
+        return f'`{it.called}` does not know that summary. Use a name such as `"mean"`, `"sum"`, `"count"` or `"max"`.'
     if groups and not (it.attribute and nearest(it.attribute, dir(groups.value))):
         return (
             f"{groups} only sorts the rows into groups and is not a table yet. "
