@@ -54,7 +54,7 @@ ACCIDENTS = [
     accident("abort", "os.abort()", "Python itself crashed"),
     accident("huge array", "np.ones((10**5, 10**4))", "MemoryError", marks=on_linux),
     accident("growing list", HOARD, "MemoryError", 4, Limits(memory_bytes=2**26), on_linux),
-    accident("huge file", "with open('f', 'w') as f: f.write('y' * 9999)", "too large", limits=Limits(file_bytes=999)),
+    accident("huge file", "with open('f', 'w') as f: f.write('y' * 9999)", "largest", limits=Limits(file_bytes=999)),
     accident("huge result", "return np.zeros(10**6)", "got", None),
     accident("huge number", "return 10**9999", "got", None),
     accident("unprintable result", "return type('Odd', (), {'__repr__': lambda _: 1 / 0})()", "got", None),

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import errno
 import io
 import linecache
 import os
@@ -89,8 +90,8 @@ class Stage:
 
         with self.quiet():
             self.error = explain_error(error, self.filename)
-        if isinstance(error, SystemExit) and not self.in_shell:
-            self.error = replace(self.error, explanation=self.error.explanation or _ABOUT_EXIT)
+        if not self.in_shell and (explanation := _about_the_stage(error)):
+            self.error = replace(self.error, explanation=explanation)
         code = error.code if isinstance(error, SystemExit) else 130 if isinstance(error, KeyboardInterrupt) else 1
         self._exit_status = code if isinstance(code, int) else 1
 
@@ -147,6 +148,13 @@ class Stage:
         self._warnings[kind] = problem
         if self._send:
             self._send(problem)
+
+
+def _about_the_stage(error: BaseException) -> str:
+    """For errors that come of running inside the tutor."""
+    if isinstance(error, OSError) and error.errno == errno.EFBIG:
+        return "The file has reached the largest size that a run may write. Look for a loop that never ends."
+    return _ABOUT_EXIT if isinstance(error, SystemExit) else ""
 
 
 def remember(source: Source) -> None:
