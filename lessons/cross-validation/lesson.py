@@ -68,6 +68,8 @@ SEEN_ROWS = (
     "Score on the held-out fold only, and keep all of that fold out of the fit."
 )
 FOLD_COUNT = "The number of folds that you fit is not `k`. Look for a fixed number, or a loop that skips a fold."
+ONE_TURN = "Only one fold gets its turn. If `return` is inside the loop, indent it less, so that it comes after."
+ROUNDED = "Your folds are right, but the scores are rounded. Return them as `model.score` gives them."
 SWAPPED = "Training and test rows are swapped: you fit on one fold and score on the rest. Do it the other way round."
 REPEATED = (
     "Your folds overlap: some rows are held out more than once, as happens with a new random split on each turn. "
@@ -84,8 +86,8 @@ UNEVEN = (
 )
 OTHER_MODEL = "You fit a model of your own, and ignore the one passed in. Use `model`, with the settings that it has."
 OTHER_SCORES = (
-    "Your folds are right, but the values are not `model.score` on them. Use that in place of another metric, "
-    "without rounding, and pick `X` and `y` with the same positions so that each row keeps its label."
+    "Your folds are right, but the values are not `model.score` on them. Use that in place of a metric of your own, "
+    "such as accuracy or an error, and pick `X` and `y` with the same positions so that each row keeps its label."
 )
 
 
@@ -110,9 +112,12 @@ def every_row_takes_a_turn(call, model, X, y, k):
     sizes = [len(train) for train in turns]
     if len(turns) != k or held_out != list(range(len(X))) or max(sizes) - min(sizes) > 1:
         raise Wrong(fault_in_folds(turns, len(X), k))
+    require(len(scores) > 1, "Only one score is kept, such as the last. Start the list before the loop, and append.")
     require(len(scores) == k, "Your folds are right, but there should be `k` scores: keep exactly one from each fold.")
     fitted = [(clone(model).fit(X[list(train)], y[list(train)]), list(train)) for train in turns]
-    if not any_order([one.score(np.delete(X, train, 0), np.delete(y, train)) for one, train in fitted], scores):
+    held_scores = [one.score(np.delete(X, train, 0), np.delete(y, train)) for one, train in fitted]
+    if not any_order(held_scores, scores):
+        require(not any(any_order(np.round(held_scores, digits), scores) for digits in range(1, 7)), ROUNDED)
         on_training = [one.score(X[train], y[train]) for one, train in fitted]
         saw_training = any(rows <= set(train) for train, tests in turns.items() for rows in tests)
         require(not (saw_training and any_order(on_training, scores)), TRAINING_SCORES)
@@ -153,7 +158,7 @@ def fault_in_folds(turns, rows, k):
     if len(turns) == 1 and len(next(iter(turns.values()))) >= k:
         return "Every turn uses the same split, so most rows are never held out. Hold out a different fold each time."
     if len(turns) != k:
-        return FOLD_COUNT
+        return ONE_TURN if len(turns) == 1 else FOLD_COUNT
     if k > 2 and all(len(train) < len(fold) for train, fold in zip(turns, folds, strict=True)):
         return SWAPPED
     held_out = set().union(*folds)
@@ -173,6 +178,8 @@ def their_folds(ax, model, X, y, k, scores):
 
 FOLDS = "np.array_split(rows, k)"
 k_fold.slip("return scores", "return np.mean(scores)", ONE_NUMBER)
+k_fold.slip("    return scores", "        return scores", ONE_TURN)
+k_fold.slip("return scores", "return np.round(scores, 2)", ROUNDED)
 k_fold.slip("fit(X[rest], y[rest])", "fit(X, y)", ALL_ROWS)
 k_fold.slip("score(X[held], y[held])", "score(X[rest], y[rest])", TRAINING_SCORES)
 k_fold.slip("score(X[held], y[held])", "score(X, y)", SEEN_ROWS)
@@ -268,6 +275,9 @@ def in_file_order(model, X, y, person):
 
 new_people.slip(
     "groups=person)", "groups=person).mean()", "That is the mean. Return the scores themselves, one for each person."
+)
+new_people.slip(
+    ", groups=person", "", "The splitter is never told whose row is whose. Give `cross_val_score` `groups=person`."
 )
 
 

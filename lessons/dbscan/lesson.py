@@ -128,6 +128,7 @@ def how_far_it_spread(ax, near, core, start, result):
 
 outliers = Exercise("outliers")
 SCALED = "You scale the columns first, which changes what `eps` means. Use `X` as it is, in its own units."
+THROUGH_BORDERS = "Your clusters spread through border points. Only a core point saves its neighbors from being noise."
 for old, new, message in (
     ("== -1", "!= -1", "Your mask is inverted: it marks the rows in clusters. True should mean noise, the label -1."),
     ("== -1", "== 0", "You mark cluster 0, which is the first real cluster. Noise has the label -1."),
@@ -162,6 +163,9 @@ for old, new, message in (
         "",
         "`eps` and `min_samples` are ignored, so the defaults are used. Pass both.",
     ),
+    ("eps=eps", "eps=eps / 2", "Your circles are half as wide as they should be. `eps` is a radius, not a diameter."),
+    ("eps=eps", "eps=eps * 2", "Your circles are twice as wide as they should be. `eps` is the radius itself."),
+    ("== -1", "!= 0", "You mark every label but 0, as turning labels into True and False does. Noise is only -1."),
     ("eps=eps", "eps=eps**0.5", "You compare squared distances with `eps`. Take their square root first."),
     ("eps=eps", "eps=eps, p=1, metric='minkowski'", "You use Manhattan distance. DBSCAN uses Euclidean distance."),
 ):
@@ -178,7 +182,20 @@ def all_alone(X, eps, min_samples):
     return (cdist(X, X) <= eps).sum(axis=1) == 1
 
 
-@outliers.mistake("Your clusters spread through border points. Only a core point saves its neighbors from being noise.")
+@outliers.mistake("You ask that all the core points be near a row. At least one is enough: use `any`, not `all`.")
+def near_every_core(X, eps, min_samples):
+    near = cdist(X, X) <= eps
+    return ~near[near.sum(axis=1) >= min_samples].all(axis=0)
+
+
+@outliers.mistake(THROUGH_BORDERS)
+def one_link_too_far(X, eps, min_samples):
+    near = cdist(X, X) <= eps
+    members = near[near.sum(axis=1) >= min_samples].any(axis=0)
+    return ~near[members].any(axis=0)
+
+
+@outliers.mistake(THROUGH_BORDERS)
 def chained(X, eps, min_samples):
     near = cdist(X, X) <= eps
     _, pieces = connected_components(near)
@@ -214,6 +231,7 @@ census.slip(" - {-1}", "", "You count the noise as a cluster. Leave the label -1
 census.slip(" - {-1})", ") - 1", "Subtracting 1 loses a real cluster when no row is noise. Leave out the label -1.")
 census.slip("== -1", "== 0", "Your `noise_share` is the share of cluster 0. Noise has the label -1.")
 census.slip(".mean()", ".sum()", "That is the number of noise rows. Their fraction is the mask's `.mean()`.")
+census.slip("len(set(labels) - {-1})", "labels.max()", "Clusters are numbered from 0, so there is one more than that.")
 
 
 @census.mistake("Both numbers still misread the labels. Noise is -1, not 0, and it does not count as a cluster.")

@@ -63,6 +63,7 @@ pool = Exercise("pool")
 pool.slip("chances.mean", "(chances > 0.5).mean", "You count the trees' votes. Average the probabilities, then decide.")
 pool.slip("axis=0", "axis=1", "You get one answer for each tree. Average over the trees, with `axis=0`.")
 pool.slip("(average > 0.5).astype(int)", "average", "Those are the mean probabilities. Turn each into a label, 0 or 1.")
+pool.slip(".mean(", ".sum(", "You add the probabilities up. Compare their mean with 0.5, not their sum.")
 pool.slip("> 0.5", ">= 0.5", "A mean of exactly 0.5 should give 0. Compare with `>`.")
 
 
@@ -175,6 +176,7 @@ boost.slip(
     "Every stump still learns the first residuals. Work them out again in each round, inside the loop.",
 )
 boost.slip("y - predicted", "predicted - y", "Each round makes things worse. A residual is true minus predicted.")
+boost.slip("fit(X, residuals)", "fit(X, y)", "Every stump learns `y` itself. Fit it to the residuals.")
 
 
 @boost.cases

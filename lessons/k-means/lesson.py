@@ -55,6 +55,7 @@ assign.slip(
     "You add up the sizes of the differences. For straight-line distance, square each one before you add.",
 )
 assign.slip("axis=1", "axis=0", "Your sum runs down the columns. For one distance a center, add along `axis=1`.")
+assign.slip("axis=1", "", "Your sum adds everything into one number. For one distance a center, add along `axis=1`.")
 assign.equivalent(".mean(axis=1)", "Dividing every distance by the same number keeps their order.")
 
 
@@ -108,7 +109,7 @@ MODEL = "You return the model itself. Return its labels: what `fit_predict` give
 CENTERS = "These look like the cluster centers. Return one label for each row: `fit_predict`, or `labels_` after `fit`."
 DISTANCES = "These look like distances to the centers, from `transform`. For one label a row, use `fit_predict`."
 COLUMNS = "You have a label for each column, not for each row. Give k-means the table without transposing it."
-HOW_MANY = "The number of clusters in your labels is not `k`. Pass it on to k-means: `n_clusters=k`."
+HOW_MANY = "The number of clusters in your labels is not `k`. Ask for exactly `k` clusters: `n_clusters=k`."
 RAW = (
     "The column with the largest units decides your clusters, as it does on the raw data. Standardize each column by "
     "its own mean and standard deviation (`axis=0`, not the whole array), and give k-means the scaled table."
@@ -121,6 +122,14 @@ OTHER = (
     "These are not the groups of the standardized table. Check that you scale each column (`axis=0`) and not each row, "
     "that k-means fits and predicts on the whole scaled table, and that the labels stay in the order of the rows."
 )
+MEAN = "You divide each column by its mean or its largest value. Standardizing divides by the standard deviation."
+MIN_MAX = "That is min-max scaling, by each column's range. Standardize instead, as `StandardScaler` does."
+MISMATCHED = (
+    "k-means is fitted on one table and predicts for another, such as scaled rows and then raw, unscaled ones. "
+    "Give the standardized table to both, or use `fit_predict`."
+)
+SORTED = "Your labels are sorted, so they no longer line up with the rows. Return them in the order of `X`."
+SOME_COLUMNS = "k-means gets only some of the columns. Standardize and cluster all of them."
 SCALER = "StandardScaler().fit_transform(X)"
 cluster.slip("fit_predict(Z)", "fit_predict(X)", RAW)
 cluster.slip(SCALER, "(X - X.mean()) / X.std()", RAW)
@@ -130,6 +139,10 @@ cluster.slip("n_clusters=k", "n_clusters=3", HOW_MANY)
 cluster.slip("fit_predict(Z)", "fit(Z)", MODEL)
 cluster.slip("fit_predict(Z)", "fit(Z).cluster_centers_", CENTERS)
 cluster.slip("fit_predict(Z)", "fit_transform(Z)", DISTANCES)
+cluster.slip(SCALER, "X / X.mean(axis=0)", MEAN)
+cluster.slip(SCALER, "(X - X.min(axis=0)) / (X.max(axis=0) - X.min(axis=0))", MIN_MAX)
+cluster.slip(SCALER, f"{SCALER}[:, :2]", SOME_COLUMNS)
+cluster.slip("fit_predict(Z)", "fit(Z).predict(X)", MISMATCHED)
 cluster.equivalent("n_init=10", "Any number of starts finds groups that are this far apart.")
 
 
@@ -148,6 +161,33 @@ def customers(rng):
     yield rng.permutation(around([[0, 1, 0], [1, 0, 1]], [0.01, -300, 7])), 2
     yield around([[0, 0], [0, 1], [1, 0], [1, 1]], [0.02, 9000]), 4
     yield rng.permutation(around([[0, 0, 0], [0, 0, 1], [1, 1, 0]], rng.permutation([0.001, 20, 400_000]))), 3
+    # One column is far from zero, so only a scale that measures its spread gives it a say.
+    yield rng.permutation(around([[0, 10_000], [0, 10_001], [1, 10_000]], [800, 0.2])), 3
+
+
+def by_the_method_asked_for(models, k):
+    """Groups this far apart are also found by other methods and scales, so look at what was fitted."""
+    centers = [model.cluster_centers_ for model in models if hasattr(model, "cluster_centers_")]
+    if models and not centers:
+        raise Wrong(f"Your clusters come from `{type(models[-1]).__name__}`. The task asks for k-means: `KMeans`.")
+    # On z-scores, the centers span 2 or more in each column.
+    spans = [np.ptp(spots, axis=0) for spots in centers if len(spots) == k]
+    require(not (spans and all(np.allclose(span, 1, atol=0.02) for span in spans)), MIN_MAX)
+
+
+def given_the_right_table(model, X, labels):
+    require(model.n_features_in_ >= X.shape[1], SOME_COLUMNS)
+    if model.labels_.shape != (len(X),) or model.n_features_in_ != X.shape[1]:
+        return
+    if not labels_agree(model.labels_, labels):
+        require(not np.array_equal(np.sort(model.labels_), labels), SORTED)
+        require(not any(labels_agree(model.predict(rows), labels) for rows in (X, standardized(X))), MISMATCHED)
+    else:
+        centers = np.array([X[model.labels_ == j].mean(axis=0) for j in np.unique(model.labels_)])
+        if centers.shape == model.cluster_centers_.shape:
+            for size in (X.mean(axis=0), X.max(axis=0)):
+                spans = np.ptp(centers / size, axis=0), np.ptp(model.cluster_centers_, axis=0)
+                require(not np.allclose(*spans, rtol=0.01), MEAN)
 
 
 @cluster.judge
@@ -159,10 +199,14 @@ def finds_the_groups(call, X, k):
     require(shape != (len(X), k), DISTANCES)
     require(shape != (X.shape[1],), COLUMNS)
     require(shape == (len(X),), f"Return one label for each row: the shape should be ({len(X)},), not {shape}.")
+    models = [fit.estimator for fit in call.record.fits if hasattr(fit.estimator, "labels_")]
     if labels_agree(call.expected, labels):
+        by_the_method_asked_for(models, k)
         return
     asked_for_k = any(getattr(fit.estimator, "n_clusters", None) == k for fit in call.record.fits)
     require(asked_for_k or len(set(labels)) == k, HOW_MANY)
+    if models and hasattr(models[-1], "cluster_centers_"):
+        given_the_right_table(models[-1], X, labels)
     for scaled, message in ((X, RAW), (X / X.var(axis=0), VARIANCE)):
         require(not labels_agree(KMeans(k, n_init=3, random_state=0).fit_predict(scaled), labels), message)
     raise Wrong(OTHER)
@@ -195,6 +239,7 @@ oddness.slip("fit(X_usual)", "fit(X_new)", NEW_ROWS)
 oddness.slip(".min(", ".mean(", "That is the mean distance to all the centers. Only the nearest one counts: `min`.")
 oddness.slip(".min(", ".max(", "That is the distance to the farthest center. Only the nearest one counts: `min`.")
 oddness.slip("axis=1", "axis=0", "You have one distance for each center. For one a row, take the minimum on `axis=1`.")
+oddness.slip(".min(", ".argmin(", "That is the number of the nearest center. For the distance to it, use `min`.")
 oddness.equivalent("n_init=10", "Any number of starts finds groups that are this far apart.")
 
 

@@ -84,6 +84,10 @@ DEPENDS = (
     "There is a leak: a row's prediction depends on the other test rows, so their statistics reach your scaling. "
     "Scale both tables with the mean and standard deviation of the training rows only."
 )
+RAW_TEST_ROWS = (
+    "The training rows are scaled, but the test rows are not. Transform `X_test` with the same scaler. "
+    "By hand, that needs parentheses: `(X_test - mean) / std`."
+)
 NEIGHBORS = "Your classifier uses another number of neighbors. The task asks for 5: `n_neighbors=5`."
 
 
@@ -190,7 +194,7 @@ def unscaled(X_train, y_train, X_test):
     return vote(X_train, y_train, X_test)
 
 
-@no_leaks.mistake("The training rows are scaled, but the test rows are not. Transform `X_test` with the same scaler.")
+@no_leaks.mistake(RAW_TEST_ROWS)
 def raw_test_rows(X_train, y_train, X_test):
     return vote(scaled_like(X_train, X_train), y_train, X_test)
 
@@ -198,6 +202,12 @@ def raw_test_rows(X_train, y_train, X_test):
 @no_leaks.mistake("The test rows are scaled, but the classifier is fitted on unscaled training rows. Transform both.")
 def raw_training_rows(X_train, y_train, X_test):
     return vote(X_train, y_train, scaled_like(X_train, X_test))
+
+
+@no_leaks.mistake(RAW_TEST_ROWS)
+def divided_before_subtracting(X_train, y_train, X_test):
+    shift = X_train.mean(axis=0) / X_train.std(axis=0)
+    return vote(scaled_like(X_train, X_train), y_train, X_test - shift)
 
 
 @no_leaks.mistake("You divide by the variance. Standardizing divides by its square root, the standard deviation.")

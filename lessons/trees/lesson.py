@@ -40,6 +40,7 @@ follow.slip(
     "Every penguin with long flippers becomes a Gentoo. That side asks about the bill as well.",
 )
 follow.slip("bill <= 40.85", "bill < 40.85", "A value exactly at a cut goes with the smaller ones. Compare with `<=`.")
+follow.slip('"Gentoo"', '"gentoo"', 'Capitals count. Write the name as the tree does: `"Gentoo"`.')
 
 
 @follow.cases
@@ -57,6 +58,8 @@ gini.slip(
     "(shares**2).sum()", "shares.sum() ** 2", "You add before squaring, and shares always add up to 1. Square first."
 )
 gini.slip("(shares**2).sum()", "shares.max()", "That is the share outside the largest class. Gini squares every share.")
+gini.slip("shares**2", "shares * 2", "You double the shares. Squaring takes two stars: `** 2`.")
+gini.slip("shares**2", "shares[:2] ** 2", "Only the classes 0 and 1 are counted. There may be any number of them.")
 
 
 @gini.cases
@@ -85,7 +88,8 @@ best_split = Exercise("best-split", without=SCIKIT_LEARN)
 best_split.slip(
     "len(left) * gini(left) + len(right) * gini(right)",
     "gini(left) + gini(right)",
-    "Both sides count equally, so a tiny pure group looks too good. Weight each side by its number of rows.",
+    "Both sides count equally, so a tiny pure group looks too good. Weight each side by its number of rows. "
+    "For a mask, that is its `.sum()`, not its `len`.",
 )
 best_split.slip("argmin", "argmax", "That is the worst cut. Lower impurity is better: use `argmin`.")
 best_split.slip("cuts[np.argmin(scores)]", "min(scores)", "That is the lowest score. Return the cut that earns it.")
@@ -93,6 +97,9 @@ best_split.slip(
     "cuts[np.argmin(scores)]", "np.argmin(scores)", "That is the best cut's position. Look it up in `cuts`."
 )
 best_split.slip(" + len(right) * gini(right)", "", "Only the left side is scored. Add the right side's part too.")
+best_split.slip(
+    "cuts[np.argmin", "values[np.argmin", "That is the value of `x` next to the best cut. Return the cut, from `cuts`."
+)
 best_split.equivalent("x <= cut -> x < cut", "No row lies exactly on a cut.")
 best_split.equivalent("x > cut -> x >= cut", "No row lies exactly on a cut.")
 best_split.equivalent("total / len(y) -> total * len(y)", "Scaling all the scores leaves the same one lowest.")
