@@ -180,13 +180,13 @@ def test_format_1_of_the_record_stays_readable():
     written = b"""{"format": "terminal-ml-tutor record", "v": 1, "course": "c", "account": "ada", "name": "Ada",
         "began": 1.5, "active": 2.5, "code": {"a/b": "x = 1\\n"},
         "events": [{"v": 1, "kind": "check", "step": "a/b", "at": 2.5, "ok": true, "text": "\\u00e9", "seed": 7}]}"""
-    assert decode(written, Path()) == decode(encode(RECORD), Path()) == RECORD
+    assert decode(written) == decode(encode(RECORD)) == RECORD
 
 
 @given(st.sampled_from(sorted(json.loads(encode(RECORD)))), VALUES)
 def test_a_record_with_any_field_changed_is_sound_or_refused(key, value):
     try:
-        record = decode(json.dumps(json.loads(encode(RECORD)) | {key: value}).encode(), Path())
+        record = decode(json.dumps(json.loads(encode(RECORD)) | {key: value}).encode())
     except (Unusable, NewerJournal):
         return
     assert all(isinstance(text, str) for text in (record.course, record.account, record.name, *record.code.values()))

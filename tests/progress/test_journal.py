@@ -3,6 +3,7 @@ import multiprocessing
 import time
 from contextlib import suppress
 
+import msgspec
 import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
@@ -25,7 +26,7 @@ events = st.builds(
     st.floats(0, LATEST_TIME, exclude_max=True),
     st.booleans(),
     st.text(max_size=9),
-    st.none() | st.integers(),
+    st.none() | st.integers(0, 2**63),
 )
 
 
@@ -37,9 +38,12 @@ def done(learner):
     return {name for name, step in learner.progress.steps.items() if step.done}
 
 
-@given(st.lists(st.tuples(events, st.sampled_from(["v", *Event._fields, "other"]), anything), max_size=5), st.binary())
+@given(
+    st.lists(st.tuples(events, st.sampled_from(["v", *Event.__struct_fields__, "other"]), anything), max_size=5),
+    st.binary(),
+)
 def test_any_journal_gives_progress_or_a_clear_error(spoiled, noise):
-    data = b"".join(line(event.as_json() | {field: value}) for event, field, value in spoiled) + noise
+    data = b"".join(line(msgspec.to_builtins(event) | {field: value}) for event, field, value in spoiled) + noise
     with suppress(NewerJournal):
         for step in Progress(parse(data, "journal")).steps.values():
             assert (due_at(step, is_question=False) is not None) == step.done
@@ -47,7 +51,7 @@ def test_any_journal_gives_progress_or_a_clear_error(spoiled, noise):
 
 @given(st.lists(events, min_size=1, max_size=5), st.data())
 def test_a_damaged_line_costs_that_line_only(written, data):
-    lines = [line(event.as_json()) for event in written]
+    lines = [line(msgspec.to_builtins(event)) for event in written]
     assert list(parse(b"".join(lines), "journal")) == written
     at = data.draw(st.integers(0, len(lines) - 1))
     cut = data.draw(st.integers(0, len(lines[at]) - 2))

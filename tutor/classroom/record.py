@@ -1,12 +1,12 @@
 """A learner's work in one course, and the versioned JSON file that carries it to an instructor."""
 
-import json
+import codecs
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
-from pathlib import Path
-from typing import Any
 
-from tutor.progress.journal import Event, event_from
+import msgspec
+
+from tutor.progress.journal import Event, Time, is_newer
 
 FORMAT = "terminal-ml-tutor record"
 VERSION = 1
@@ -21,9 +21,9 @@ class Record:
     course: str
     account: str
     name: str
-    began: float
+    began: Time
     """When the journal began, or 0 if it has not. It never changes, so it helps to tell whose record this is."""
-    active: float
+    active: Time
     """When the journal was last added to."""
     events: Sequence[Event]
     code: Mapping[str, str]
@@ -41,30 +41,22 @@ def work_in(events: Sequence[Event], lessons: Collection[str] | None = None) -> 
 
 
 def encode(record: Record) -> bytes:
-    fields = {"format": FORMAT, "v": VERSION} | vars(record)
-    return json.dumps(fields | {"events": [event.as_json() for event in record.events]}).encode() + b"\n"
+    return msgspec.json.encode({"format": FORMAT, "v": VERSION} | vars(record)) + b"\n"
 
 
-def decode(data: bytes, where: Path) -> Record:
+class _Heading(msgspec.Struct):
+    format: str
+    v: object = None
+
+
+def decode(data: bytes) -> Record:
+    data = data.removeprefix(codecs.BOM_UTF8)
     try:
-        fields: Any = json.loads(data)
+        heading = msgspec.json.decode(data, type=_Heading)
+        if heading.format != FORMAT:
+            raise Unusable("it is not a record")
+        if heading.v == VERSION:
+            return msgspec.json.decode(data, type=Record)
     except (ValueError, RecursionError):
         raise Unusable("it is damaged" if FORMAT.encode() in data[:100] else "it is not a record") from None
-    if not isinstance(fields, dict) or fields.get("format") != FORMAT:
-        raise Unusable("it is not a record")
-    if type(version := fields.get("v")) is int and version > VERSION:
-        raise Unusable("it was written by a newer version of the tutor")
-    texts = [fields.get(key) for key in ("course", "account", "name")]
-    times = [fields.get(key) for key in ("began", "active")]
-    events, code = fields.get("events"), fields.get("code")
-    if version == VERSION and isinstance(events, list) and isinstance(code, dict) and all(map(_is_time, times)):
-        whole = [event for item in events if (event := event_from(item, where))]
-        if len(whole) == len(events) and all(isinstance(text, str) for text in (*texts, *code.values())):
-            fields["events"] = whole
-            return Record(**{key: fields[key] for key in Record.__dataclass_fields__})
-    raise Unusable("it is damaged")
-
-
-def _is_time(value: object) -> bool:
-    """By the journal's own rule."""
-    return event_from({"v": 1, "kind": "done", "step": "", "at": value}, "") is not None
+    raise Unusable("it was written by a newer version of the tutor" if is_newer(data, VERSION) else "it is damaged")

@@ -75,7 +75,7 @@ class Search:
 
     def _take_record(self, path: Path, handed_in: bool) -> None:
         data, status = _read(path, follow_links=not handed_in)
-        record = decode(data, path)
+        record = decode(data)
         self._require_course(record.course)
         if handed_in:
             self.found.append(Source(path, "hand-in", replace(record, account=login(status.st_uid)), status.st_mtime))
@@ -86,13 +86,11 @@ class Search:
         if _is_in_a_home(real):
             self._require_course(real.name)
         journal = Workbook(path).journal
-        lines = _read(journal)[0].strip().splitlines() if journal.exists() else []
-        # Nearly half of a journal says where the learner browsed, and only the time of the first and last matters.
-        needed = lines[:1] + [line for line in lines[1:-1] if b'"kind": "position"' not in line] + lines[1:][-1:]
-        events = list(parse(b"\n".join(needed), journal))
+        data = _read(journal)[0] if journal.exists() else b""
+        events, lines = parse(data, journal), sum(map(bool, data.strip().splitlines()))
         if lines and not events:
             raise Unusable("its journal is damaged")
-        if damaged := sum(map(bool, needed)) - len(events):
+        if damaged := lines - len(events):
             self.notes.append(f"Left out {count(damaged, 'damaged line')} of {journal}.")
         work = work_in(events)
         # A copy under another name no longer says which course it is of.

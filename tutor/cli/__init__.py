@@ -1,5 +1,8 @@
 """The commands. Each imports what it needs when it runs, so that the quick ones stay quick."""
 
+import gc
+import os
+
 import click
 
 from tutor import __version__
@@ -12,6 +15,10 @@ from tutor.cli.options import Commands, shared_options
 @shared_options
 def main() -> None:
     """Learn machine learning by doing it. Begin with `tutor start`."""
+    # Imports make many objects and little garbage, so the collector's usual pace only slows them.
+    gc.set_threshold(100_000)
+    # Drawing needs no threads, and NumPy would start one for every core of the server.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
 
 
 for module in (learning, running, authoring, teaching):

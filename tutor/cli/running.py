@@ -26,12 +26,14 @@ def check(exercise: str, files: tuple[str, ...], seed: int | None, as_json: bool
 
     With FILES, check each of those instead, and record nothing.
     """
+    from tutor.render.terminal import load_drawing_meanwhile
     from tutor.study.feedback import feedback
     from tutor.study.files import check_file
 
     study = open_study(warm=len(files) > 2)
     step, all_passed = study.exercise(exercise), True
     study.runner.prepare(step.task if len(files) > 2 else None)
+    load_drawing_meanwhile()
     for file in files or [None]:
         name, outcome = check_file(study, step, file, seed)
         verdict = outcome.verdict
@@ -76,9 +78,11 @@ def run(file: str, arguments: tuple[str, ...], as_json: bool) -> None:
 
     ARGUMENTS go to the script. Put `--` before them if one has the name of an option below.
     """
+    from tutor.render.terminal import load_drawing_meanwhile
     from tutor.study.files import run_script
 
     terminal = look()
+    load_drawing_meanwhile()
 
     def show(event: Any) -> None:
         from tutor.render.outcome import problem_text

@@ -7,6 +7,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 
 from tutor.render.printer import Printer
+from tutor.render.terminal import load_drawing_meanwhile
 from tutor.runner.outcome import Outcome
 from tutor.study.session import SCRATCH, Study
 from tutor.study.sitting import Sitting
@@ -41,6 +42,7 @@ class Desk(Printer):
     def __init__(self, study: Study, look: Look) -> None:
         super().__init__(look, describes=True)
         self.study = study
+        load_drawing_meanwhile()
 
     def ask(self, prompt: str) -> str:
         """Raises EOFError at the end of input."""

@@ -40,6 +40,14 @@ def _nearest(error: UnicodeError) -> tuple[str, int]:
     return to_ascii(error.object[error.start : error.end]), error.end
 
 
+def load_drawing_meanwhile() -> None:
+    """NumPy and plotext take a third of a second to import, which can pass while something else is waited for."""
+    import threading
+    from importlib import import_module
+
+    threading.Thread(target=import_module, args=["tutor.plots.draw"], daemon=True).start()
+
+
 def plot_size() -> tuple[int, int]:
     """Room is left for a verdict and a prompt."""
     import shutil

@@ -39,6 +39,7 @@ class Learner:
 
     def record(self, kind: Kind, step: str, *, ok: bool = False, text: str = "", seed: int | None = None) -> None:
         with self._lock:
+            text = text.encode(errors="replace").decode()  # JSON cannot hold half a character
             self._journal.unsaved.append(Event(kind, step, round(time.time(), 1), ok, text, seed))
             self.catch_up()
 

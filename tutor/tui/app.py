@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import asyncio
+import gc
 import inspect
 import os
 import signal
@@ -10,7 +11,6 @@ import threading
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import replace
-from importlib import import_module
 
 from rich.table import Table
 from rich.text import Text
@@ -19,6 +19,7 @@ from textual.app import App
 from textual.filter import LineFilter, Monochrome, NoColor
 
 from tutor.course.model import CourseError, Step
+from tutor.render.terminal import load_drawing_meanwhile
 from tutor.study import overview
 from tutor.study.crash import report_crash
 from tutor.study.idle import IdleWatch
@@ -90,7 +91,8 @@ class TutorApp(App[None]):
     def _load_libraries(self) -> None:
         self._idle.sign_of_life()
         self.lesson.get_ready()
-        threading.Thread(target=import_module, args=["tutor.plots.draw"], daemon=True).start()
+        load_drawing_meanwhile()
+        gc.freeze()  # or a full collection would now and then hold up a key
 
     def _obey_signal(self, number: int) -> None:
         self.study.learner.save_at_last()

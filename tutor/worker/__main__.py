@@ -1,5 +1,6 @@
 """`python -m tutor.worker warm|cold FD` is the parent; `... warm|cold FD FD` is a worker that was not forked."""
 
+import gc
 import os
 import resource
 import select
@@ -11,6 +12,7 @@ from tutor.worker.parent import Parent
 
 
 def main() -> None:
+    gc.set_threshold(20_000)  # imports make many objects and little garbage
     mode, *descriptors = sys.argv[1:]
     ends: tuple[int, ...] | None = tuple(map(int, descriptors))
     forks = sys.platform == "linux" and not os.environ.get("TUTOR_NO_FORK")

@@ -110,7 +110,7 @@ class Stage:
             if self._wants_images:
                 png = io.BytesIO()
                 figure.savefig(png, format="png", dpi=90, bbox_inches="tight")
-                self._images.append(png.getvalue())
+                self._images.insert(0 if first else len(self._images), png.getvalue())
 
     def outcome(self, verdict: Verdict | None = None) -> Outcome:
         notes = list(self.notes)

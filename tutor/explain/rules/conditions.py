@@ -65,10 +65,10 @@ def and_between_arrays(it: Incident) -> str | None:
             right = it.code(chain.comparators[0])
             fixed = f"{left.atom}.isin({right})" if is_pandas(left.value) else f"np.isin({left.code}, {right})"
             return f"`in` tests one value, but {left.fact}. To test each of them, write `{fixed}`."
-    if isinstance(it.operator, ast.Not):
-        return (
-            f"`not` flips one True or False value, but here there is one for every row. Use `~({it.operands[0].code})`."
-        )
+    for flip in it.within(ast.UnaryOp):
+        if isinstance(flip.op, ast.Not):
+            fixed = f"~({it.code(flip.operand)})"
+            return f"`not` flips one True or False value, but here there is one for every row. Use `{fixed}`."
     return None
 
 
