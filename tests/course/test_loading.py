@@ -7,9 +7,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from tutor.course.answers import same_answer
 from tutor.course.catalog import Course, UnknownId
 from tutor.course.markdown import parse_lesson
-from tutor.course.model import CourseError, same_answer
+from tutor.course.model import CourseError
 from tutor.runner.jobs import LessonCode
 
 SAMPLE = Path(__file__).parents[1] / "sample"
@@ -103,6 +104,9 @@ def test_an_unknown_id_gets_the_nearest():
         ("-2", "−2.0", True),
         ("11", "11.4", False),
         ("1200", "1,200", True),
+        ("-840", "-840 g", True),
+        ("-840", "minus 840 grams.", True),
+        ("1200", "1,200 mm", True),
         ("2", "1/0", False),
         ("`(3, 1)`", "(3,1)", True),
         ("`[1 23]`", "[1, 23]", True),

@@ -97,9 +97,9 @@ async def test_a_reset_can_be_undone_at_once_or_later(study):
         assert "return ..." in app.text
         await app.press("ctrl+z")
         assert "return mine" in app.text
-        await app.press("ctrl+u", *"starter", "enter", "ctrl+n", "ctrl+p")
+        await app.press("ctrl+u", "enter", "ctrl+n", "ctrl+p")
         assert "return ..." in app.text
-        await app.press("ctrl+u", "enter")
+        await app.press("ctrl+u", "down", "enter")
         assert "return mine" in app.text
 
 
@@ -225,3 +225,48 @@ async def test_a_window_that_is_too_small_says_so_and_recovers(study):
         await app.press("ctrl+g", "ctrl+r")
         await app.pilot.resize_terminal(80, 24)
         await app.wait_for("def spread")
+
+
+async def test_undo_takes_back_a_run_of_typing_and_a_paste_keeps_its_block(study):
+    async with running(study, "measuring/spread") as app:
+        await app.press(*"hello", "ctrl+z")
+        assert "return he" not in app.editor.text
+        await app.write("def f():\n    ")
+        await app.paste("for a in b:\n\tc = a\nd = 1")
+        assert app.editor.text == "def f():\n    for a in b:\n        c = a\n    d = 1"
+
+
+async def test_a_stray_enter_spares_the_starter_and_a_key_typed_over_a_full_screen_is_kept(study):
+    async with running(study, "measuring/spread") as app:
+        await app.press("enter", "ctrl+f", *"abc")
+        assert "    return abc\n" in app.editor.text
+
+
+async def test_the_way_on_stays_in_the_footer_of_a_learner_who_is_stuck(study):
+    async with running(study, "measuring/spread") as app:
+        await app.press(*"x.max()", "ctrl+r")
+        await app.press("ctrl+g", "ctrl+g")
+        assert all(label in app.text.split("\n")[-1] for label in ("Run", "Solution", "Result", "Next", "Quit"))
+
+
+async def test_a_typed_question_wants_a_number_and_gives_its_answer_after_a_try(study):
+    async with running(study, "measuring/how-much") as app:
+        await app.press(*"dunno", "enter", "ctrl+g")
+        assert ("Give it one try" in app.text, study.learner.progress.of("measuring/how-much").attempts) == (True, 0)
+        await app.press("f7", "3", "enter", "ctrl+g")
+        assert "The answer is 2.67" in app.text
+
+
+async def test_knobs_options_and_the_footer_take_clicks(study):
+    async def click(app, words):
+        row = max(index for index, line in enumerate(app.text.split("\n")) if words in line)
+        await app.pilot.click(offset=(app.text.split("\n")[row].rindex(words), row))
+        await app.settle()
+
+    async with running(study, "measuring/stretch") as app:
+        await click(app, " in")
+        await click(app, "─ 2")
+        assert "spread 320 in" in app.text
+        await click(app, "Next")
+        await click(app, "Doubling")
+        assert study.learner.progress.of("measuring/which").done

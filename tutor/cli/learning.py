@@ -3,7 +3,9 @@
 from __future__ import annotations
 
 import os
+import shutil
 import sys
+from contextlib import suppress
 from typing import TYPE_CHECKING
 
 import click
@@ -57,6 +59,10 @@ def _take(study: Study, first: Step, review: tuple[Step, ...], plain: bool) -> N
         app = TutorApp(study, look(), first, review)
         app.run()
         status = app.return_code or 0
+        if not status and study.learner.all_is_saved:
+            program = "tutor" if shutil.which("tutor") == sys.argv[0] else sys.argv[0]
+            with suppress(OSError):  # the connection may have dropped
+                click.echo(f"Your work is saved. To come back: {program} start")
     study.learner.save_all()
     for draft in study.learner.unsaved_drafts():
         from tutor.text import printable

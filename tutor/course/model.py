@@ -1,10 +1,10 @@
 """Lessons and their steps."""
 
-import re
 from dataclasses import dataclass
 from pathlib import Path
 from typing import ClassVar
 
+from tutor.course.answers import same_answer
 from tutor.runner.jobs import LessonCode, Task
 
 
@@ -109,30 +109,3 @@ class Lesson:
     @property
     def recap(self) -> str:
         return next((step.text for step in self.steps if step.name == "recap"), "")
-
-
-def same_answer(written: str, typed: str) -> bool:
-    """Numbers agree to as many decimals as the lesson wrote. Text agrees apart from case, spaces and quotes."""
-    wanted, given = _bare(written), _bare(typed)
-    number = r"[-+]?(\d+\.?\d*|\.\d+)(e[-+]?\d+)?"
-    if not re.fullmatch(number, wanted):
-        return wanted.replace(",", "") == given.replace(",", "") and _pieces(written) == _pieces(typed)
-    given = (
-        given.replace(",", "") if re.fullmatch(r"-?[1-9]\d{0,2}(,\d{3})+(\.\d*)?", given) else given.replace(",", ".")
-    )
-    if match := re.fullmatch(f"(?P<top>{number})(/(?P<bottom>{number})|(?P<percent>%))?", given):
-        bottom = 100 if match["percent"] and abs(float(wanted)) <= 1 else float(match["bottom"] or 1)
-        decimals = len(wanted.partition(".")[2])
-        return bottom != 0 and abs(float(match["top"]) / bottom - float(wanted)) <= (
-            0.5001 * 10**-decimals if decimals else 1e-9
-        )
-    return False
-
-
-def _bare(text: str) -> str:
-    return re.sub(r"[\s`'\"]", "", text).replace("−", "-").casefold()
-
-
-def _pieces(text: str) -> list[str]:
-    """So that `[1 23]` is not taken for `[12 3]`."""
-    return re.findall(r"\d+", text)

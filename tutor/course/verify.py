@@ -4,8 +4,9 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 
+from tutor.course.answers import same_answer
 from tutor.course.catalog import Course
-from tutor.course.model import CourseError, Example, Exercise, Lesson, Playground, Question, Step, same_answer
+from tutor.course.model import CourseError, Example, Exercise, Lesson, Playground, Question, Step
 from tutor.runner.jobs import Audit, Play, Run, Source
 from tutor.runner.limits import Limits
 from tutor.runner.outcome import Outcome

@@ -28,6 +28,7 @@ class _Course:
     def __init__(self, study: Study, desk: Desk, first: Step, review: tuple[Step, ...]) -> None:
         self._study, self._desk, self._idle = study, desk, IdleWatch(study.runner)
         self._idle.sign_of_life()
+        desk.line("In plain mode, the prompt's words take the place of the keys that lessons name.")
         self._open(first, review)
         self._prompt.sitting.prepare()
 

@@ -170,6 +170,11 @@ class QuestionPrompt(Prompt):
         if options := self.sitting.options:
             self.desk.prose("\n".join(f"{at}. {option.text}" for at, option in enumerate(options, 1)))
 
+    def commands(self) -> list[Command]:
+        return [
+            Command("hint solution", "the answer, after a try", lambda: self.desk.prose(self.sitting.right_answer()))
+        ]
+
     def advice(self) -> str:
         asking = "Type the number of your choice" if self.sitting.options else "Type your answer"
         return "Enter goes on" if self.sitting.done else f"{asking}; or next"

@@ -39,7 +39,7 @@ def places(study: Study) -> list[Place]:
 
 
 def matching(entries: Sequence[F], query: str) -> list[F]:
-    """First those that begin with the query or have it as their id, then those with its words in their name, then in their text."""
+    """First those that begin with the query or have it as their id, then matches in the name, then in the text."""
     words, query = query.casefold().split(), query.casefold().strip()
     ranked: tuple[list[F], ...] = ([], [], [])
     for entry in entries:
@@ -48,4 +48,6 @@ def matching(entries: Sequence[F], query: str) -> list[F]:
             ranked[not (name.startswith(query) or entry.kind == query)].append(entry)
         elif query in entry.about.casefold():
             ranked[2].append(entry)
-    return [entry for rank in ranked for entry in rank]
+    found = [entry for rank in ranked for entry in rank]
+    # A whole question, such as "what is a model", is best answered by its longest word.
+    return found if found or len(words) < 2 else matching(entries, max(reversed(words), key=len).strip("?"))

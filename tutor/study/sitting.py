@@ -8,6 +8,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Literal
 
+from tutor.course.answers import amount_in, decimals_of
 from tutor.course.model import CodeStep, Example, Exercise, Option, Playground, Question, Step
 from tutor.progress.draft import Change, Draft
 from tutor.progress.files import Version
@@ -16,11 +17,10 @@ from tutor.runner import jobs
 from tutor.runner.limits import SOURCE_CHARACTERS
 from tutor.runner.outcome import Outcome, Variable
 from tutor.runner.problem import Problem
+from tutor.text import count
 
 if TYPE_CHECKING:
     from tutor.study.session import Study
-
-_TRIES_BEFORE_THE_ANSWER = 2
 
 
 class Refused(Exception):
@@ -132,7 +132,9 @@ class Sitting:
         outcome = self.study.runner.run(jobs.Check(self.step.task, source, seed))
         verdict, stopped = outcome.verdict, outcome.error and outcome.error.type == "Stopped"
         if verdict and verdict.status in ("passed", "failed") and not stopped:
-            self._learner.workbook.keep_version(self._file_id(), source.code, "right" if verdict.passed else "checked")
+            self._learner.workbook.keep_version(
+                self._file_id(), source.code, "right" if verdict.passed else "not right"
+            )
             self._record_try(verdict.passed, verdict.mistake, verdict.seed)
         return outcome
 
@@ -215,15 +217,24 @@ class Sitting:
 
     def answer(self, typed: str) -> Reply:
         assert isinstance(self.step, Question)
-        if not typed.strip():
-            raise Refused("Type an answer first.")
-        right = self.step.right
-        option = self.step.option_for(typed) or Option(typed.strip()[:200], False, _unforeseen(right.text))
-        reply = self.choose(option)
+        decimals = decimals_of(self.step.right.text)
+        if not typed.strip() or (decimals is not None and not amount_in(typed)):
+            raise Refused("Type an answer first." if decimals is None else "Type only a number, such as 12.5")
+        advice = f"Give {count(decimals, 'decimal place')} or more." if decimals else "Take it one step at a time."
+        reply = self.choose(
+            self.step.option_for(typed) or Option(typed.strip()[:200], False, f"That is not it. {advice}")
+        )
         self._misses += not reply.right
-        if not reply.right and self._misses > _TRIES_BEFORE_THE_ANSWER:
-            return replace(reply, text=f"{reply.text}\n\nThe answer is {right.text}. {right.reply}")
         return reply
+
+    def right_answer(self) -> str:
+        """Markdown. The learner still has to give it."""
+        assert isinstance(self.step, Question)
+        if not self.step.typed:
+            raise Refused("Try the option that seems best: each one explains itself.")
+        if not (self._misses or self.done):
+            raise Refused("Give it one try first. After that, you can see the answer.")
+        return f"{self.step.right.text}. {self.step.right.reply}"
 
     def play(self, positions: tuple[int, ...] | None = None) -> Outcome:
         """Draw the playground. Turning a knob finishes the step."""
@@ -285,10 +296,3 @@ class ReviewSitting(Sitting):
         self._hints += kind == "hint"
         self._saw_solution |= kind == "solution"
         self._learner.record("review", self.step.id)
-
-
-def _unforeseen(right: str) -> str:
-    whole, _, decimals = right.strip("`").lstrip("-−").partition(".")
-    if whole.isdigit() and decimals.isdigit():
-        return f"That is not it. Give a number, to {len(decimals)} decimal place{'s' * (len(decimals) > 1)} or more."
-    return "That is not it. Work through it one step at a time, and try again."

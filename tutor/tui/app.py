@@ -12,7 +12,6 @@ from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import replace
 
-from rich.table import Table
 from rich.text import Text
 from textual import events
 from textual.app import App
@@ -29,9 +28,10 @@ from tutor.study.sitting import Refused
 from tutor.text import Look, printable
 from tutor.tui import connection, rows, themes
 from tutor.tui.errands import Errands
-from tutor.tui.keys import Key
+from tutor.tui.keys import Key, help_table
 from tutor.tui.lesson import LessonScreen
 from tutor.tui.page import Page
+from tutor.tui.pane import Pane
 from tutor.tui.picker import Entry, Picker
 from tutor.tui.screen import TutorScreen
 
@@ -45,7 +45,8 @@ class TutorApp(App[None]):
     CSS = """
     Screen { overflow: hidden; }
     Pane, Editor { position: absolute; background: $background; color: $foreground; }
-    Editor { border: none; padding: 0; scrollbar-size: 0 0; }
+    Editor, Editor.-textual-compact { border: none; padding: 0 0 0 1; }
+    Editor { scrollbar-size: 0 1; scrollbar-color: $primary; scrollbar-background: $background; }
     Editor:focus { border: none; background-tint: transparent; }
     .band { background: $panel; }
     """
@@ -152,6 +153,9 @@ class TutorApp(App[None]):
         key = next((key for key in (*screen.keys(), *self.keys()) if key.key == pressed and key.action), None)
         await self.perform(key.action if key and key.action else lambda: screen.press(event))
 
+    async def on_pane_clicked(self, message: Pane.Clicked) -> None:
+        await self.perform(message.action)
+
     async def perform(self, action: Callable[[], object]) -> None:
         try:
             if inspect.isawaitable(result := action()):
@@ -163,7 +167,7 @@ class TutorApp(App[None]):
         """Those that work on every screen."""
         return [
             Key("ctrl+l", "Keys", "This list of keys", self.show_keys),
-            Key("f1", "", "This list of keys", self.show_keys),
+            Key("f1", "", "", self.show_keys),
             Key("ctrl+q", "Quit", "Quit; your work and your place are kept", self.quit),
             Key("ctrl+c", "", "", lambda: self.current.say("Ctrl+Q quits. Your work and your place are kept.")),
             Key("", "", "Switch between the light and dark themes", self.switch_theme),
@@ -220,7 +224,7 @@ class TutorApp(App[None]):
 
     def search(self) -> object:
         keys = [key for key in (*self.current.keys(), *self.keys()) if key.help and key.key != "ctrl+k"]
-        commands = {key.help: Entry(key.help, key.name or "command", "", key.action) for key in keys if key.action}
+        commands = {key.help: Entry(key.help, key.name() or "command", "", key.action) for key in keys if key.action}
         return self.push_screen(Picker("Search", [*commands.values(), *map(self._entry, places(self.study))]))
 
     def _entry(self, place: Place) -> Entry:
@@ -242,13 +246,7 @@ class TutorApp(App[None]):
         return self.push_screen(Picker("Glossary", list(map(self._entry, terms(self.study)))))
 
     def show_keys(self) -> object:
-        table = Table.grid(padding=(0, 2))
-        seen: dict[str, str] = {}
-        for key in (*self.current.keys(), *self.keys()):
-            if key.help and key.help not in seen:
-                seen[key.help] = key.name
-        for words, name in sorted(seen.items(), key=lambda entry: not entry[1]):
-            table.add_row(Text(name or "in Ctrl+K", "bold blue" if name else "bright_black"), Text(words))
+        table = help_table([*self.current.keys(), *self.keys()], ascii=self.look.ascii)
         if isinstance(self.current, Page):
             return None
         return self.push_screen(Page("Keys", lambda width, _: rows.wrapped(table, width)))

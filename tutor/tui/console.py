@@ -27,7 +27,12 @@ class ConsoleScreen(TutorScreen):
     def __init__(self, sitting: Sitting) -> None:
         super().__init__()
         self._sitting, self._completion = sitting, Completion(self, sitting)
-        self._list, self._log, self._bar, self._input = Pane(), Pane(), Pane(), Editor("Any Python, such as x.shape")
+        self._list, self._log, self._bar, self._input = (
+            Pane(),
+            Pane(),
+            Pane(),
+            Editor("Type any Python, such as the name of a variable"),
+        )
         self._input.is_code = True
         self._variables: tuple[Variable, ...] = ()
         self._entries: list[tuple[str, Result]] = []
@@ -74,7 +79,9 @@ class ConsoleScreen(TutorScreen):
 
     async def _enter(self) -> None:
         code = self._input.text
-        if is_unfinished(code):
+        if code.strip() in ("exit", "exit()", "quit", "quit()"):
+            await self.app.pop_screen()
+        elif is_unfinished(code):
             await super().press(events.Key("enter", "\r"))
         elif code.strip():
             self.tutor.console_history.append(code.rstrip())
@@ -111,10 +118,10 @@ class ConsoleScreen(TutorScreen):
         self._list.show(variables, self._variable_rows)
         self._log.show(log, self._log_rows)
         self._bar.show(bar, lambda width, _: rule(Text("Running…" if self._waiting else "Python", "bold"), width))
-        place(self._input, entry.shrink((0, 1, 0, 1)))
+        place(self._input, entry)
 
     def _variable_rows(self, width: int, height: int) -> list[Row]:
-        advice = "" if self._variables else "none so far: run your code first"
+        advice = "" if self._variables else "none: the last run left none"
         names, kinds = (max((len(text) for text in texts), default=0) for texts in self._columns())
         lines = [
             rows.line((f"{name:<{names}}  ", "cyan"), f"{kind:<{kinds}}  ", (each.preview, "bright_black"), width=width)

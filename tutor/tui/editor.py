@@ -41,6 +41,7 @@ class Editor(TextArea):
         self.is_code = False
         self._painted: list[Strip] = []
         self._comparing = False
+        self._marked: int | None = None
         self._in_strings: set[int] | None = None
         super().__init__(compact=True, placeholder=placeholder)
         self.cursor_blink = False  # a blink would send bytes for ever
@@ -48,16 +49,25 @@ class Editor(TextArea):
         self.theme = "tutor"
 
     def open(self, text: str, *, is_code: bool) -> None:
-        """With the first gap selected, so that typing fills it."""
+        """With the first gap selected, so that typing fills it, or else with the cursor where the work begins."""
         self.is_code = self.show_line_numbers = is_code
-        self._in_strings = None
+        self._in_strings = self._marked = None
         self.load_text(text)
         gap = re.search(r"^[^#\n]*?(\.\.\.)", text, re.MULTILINE) if is_code else None
         if gap:
             self.move_cursor(self._location(gap.start(1)))
             self.move_cursor(self._location(gap.end(1)), select=True)
-        elif not is_code:
+        elif not is_code or text.endswith("\n\n"):
             self.move_cursor(self.document.end)
+        elif bodies := list(re.finditer(r"^def .*:\n.*", text, re.MULTILINE)):
+            self.move_cursor(self._location(bodies[-1].end()))
+
+    def mark_line(self, number: int | None) -> None:
+        """Point out the line of an error, until the next change."""
+        if number != self._marked:
+            self._marked = number
+            self._line_cache.clear()
+            self.refresh()
 
     def swap_in(self, text: str) -> None:
         """Replace all the text, as one step that can be undone."""
@@ -70,7 +80,7 @@ class Editor(TextArea):
             self.move_cursor(self.clamp_visitable(cursor))
 
     async def press(self, event: events.Key) -> None:
-        row, column = self.selection.start if self.selection.start < self.selection.end else self.selection.end
+        row, column = min(self.selection)
         before = self.document[row][:column]
         self._in_strings = None
         if event.key in ("enter", "ctrl+j"):
@@ -80,16 +90,27 @@ class Editor(TextArea):
         elif event.key == "backspace" and self.is_code and before and self.selection.is_empty and not before.strip(" "):
             self.delete((row, (column - 1) // 4 * 4), (row, column))
         elif event.key in self._bindings.key_to_bindings:
+            if event.key in ("backspace", "delete", "ctrl+z"):
+                self.mark_line(None)
             await self.run_action(self._bindings.key_to_bindings[event.key][0].action)
         elif event.is_printable and event.character:
             self.type_in(event.character)
 
     def type_in(self, text: str) -> None:
         self._in_strings = None
-        self.move_cursor(self.replace(text, *self.selection, maintain_selection_offset=False).end_location)
+        self.mark_line(None)
+        self.replace(text, *self.selection, maintain_selection_offset=False)
+        self.record_cursor_width()
 
     def paste_in(self, text: str) -> None:
-        self.type_in(printable(re.sub(r"\r\n?", "\n", text)).expandtabs(4))
+        text = printable(re.sub(r"\r\n?", "\n", text)).expandtabs(4)
+        row, column = min(self.selection)
+        indent = self.document[row][:column]
+        if self.is_code and indent.isspace() and _starts_at_the_margin(text, indent):
+            text = re.sub(r"\n(?=.)", f"\n{indent}", text)
+        self.history.checkpoint()
+        self.type_in(text)
+        self.history.checkpoint()
 
     def name_before_cursor(self) -> str:
         row, column = self.cursor_location
@@ -131,6 +152,8 @@ class Editor(TextArea):
         if self.is_code:
             inside = line_index in self._lines_in_strings()
             text.spans = [Span(0, len(line), STRING_STYLE)] if inside else list(_spans(line))
+        if line_index + 1 == self._marked:
+            text.stylize("red underline", len(line) - len(line.lstrip()))
         return text
 
     def _lines_in_strings(self) -> set[int]:
@@ -163,6 +186,13 @@ class Editor(TextArea):
     def notify_style_update(self) -> None:
         super().notify_style_update()
         self._painted = []
+
+
+def _starts_at_the_margin(pasted: str, indent: str) -> bool:
+    """Whether its later lines count from column 0, and so would fall out of the block that it is pasted into."""
+    first, *later = [line for line in pasted.split("\n") if line.strip()] or [""]
+    needed = indent + " " * first.rstrip().endswith(":")
+    return not first.startswith(" ") and bool(later) and not later[0].startswith(needed)
 
 
 def _indent_after(line: str) -> str:

@@ -12,6 +12,7 @@ from textual.widget import Widget
 from tutor.course.model import Exercise, Step
 from tutor.study import overview
 from tutor.study.overview import LessonState
+from tutor.study.route import Route
 from tutor.study.sitting import Refused
 from tutor.text import count, printable
 from tutor.tui import rows
@@ -32,9 +33,9 @@ class HomeScreen(TutorScreen):
     def __init__(self) -> None:
         super().__init__()
         self._menu, self._detail = Menu(), Pane()
-        self._menu.on_row_clicked = self._clicked
+        self._menu.clicked = self._clicked
         self._states: list[LessonState] = []
-        self._due = 0
+        self._due, self._detail_is_hidden = 0, True
 
     def parts(self) -> list[Widget]:
         self._take_stock()
@@ -74,10 +75,11 @@ class HomeScreen(TutorScreen):
         if self._menu.move(event.key):
             self.draw()
 
-    def _clicked(self, row: int) -> None:
-        if row in self._menu.lines:
-            self._menu.chosen = self._menu.lines.index(row)
-            self.tutor.call_later(self.tutor.perform, self._open)
+    def _clicked(self, row: int, column: int) -> object:
+        if row not in self._menu.lines:
+            return None
+        self._menu.chosen = self._menu.lines.index(row)
+        return self._open()
 
     def _open(self) -> object:
         if self._state and self._state.fault:
@@ -95,8 +97,14 @@ class HomeScreen(TutorScreen):
     def _pick_track(self) -> object:
         course = self.tutor.study.course
         entries = [Entry("The whole course", count(len(course.lesson_ids), "lesson"), "", partial(self._take, "all"))]
-        entries += [Entry(track.title, track.id, "", partial(self._take, track.id)) for track in course.tracks]
-        return self.app.push_screen(Picker("Tracks share their progress with the course", entries))
+        for track in course.tracks:
+            lessons = Route(course, track).lesson_ids
+            about = "The heart of: " + "; ".join(lesson.title for lesson in course.lessons() if lesson.id in lessons)
+            about += ".\n\nWhat you do in a track counts in the whole course too."
+            entries.append(
+                Entry(track.title, f"parts of {count(len(lessons), 'lesson')}", about, partial(self._take, track.id))
+            )
+        return self.app.push_screen(Picker("Choose a track", entries))
 
     def _take(self, track_id: str) -> None:
         self.tutor.study.choose_track(track_id)
@@ -106,6 +114,7 @@ class HomeScreen(TutorScreen):
 
     def draw_body(self, body: Region) -> None:
         menu, detail = column(body, 130).split_vertical(72) if is_wide(body) else (column(body), None)
+        self._detail_is_hidden = detail is None
         self._menu.show(menu, self._menu_rows)
         self._menu.reveal_chosen()
         self._detail.show(detail and detail.shrink((0, 0, 0, 3)), self._detail_rows)
@@ -117,6 +126,9 @@ class HomeScreen(TutorScreen):
         lines = [rows.line(self._marked(0, "Continue"), (where, "bright_black"), width=width)]
         if self._due:
             lines.append(rows.line((f"  {count(self._due, 'review')} due", "yellow"), ("  press R", "bright_black")))
+        if self._detail_is_hidden:  # and so is the end of the footer
+            others = (Text.assemble((key.name(), "blue"), f" {key.label}") for key in self.keys()[3:] if key.label)
+            lines.append(rows.line("  ", Text("  ", "bright_black").join(others), width=width))
         places, unit = [0], None
         for index, state in enumerate(self._states, 1):
             if state.unit != unit:

@@ -9,7 +9,7 @@ from textual.widget import Widget
 
 from tutor.course.model import CourseError, Step
 from tutor.study.session import SCRATCH
-from tutor.text import printable
+from tutor.text import count, printable
 from tutor.tui.editor import Editor
 from tutor.tui.keys import Key
 from tutor.tui.pane import Pane, place
@@ -27,7 +27,8 @@ class LessonScreen(TutorScreen):
         """In a review, `step` is the first of the `review` steps, and the others follow it."""
         super().__init__()
         self.text, self.result, self.bar, self.editor = Pane(), Pane(), Pane(), Editor()
-        self.text.on_row_clicked = lambda row: self.view.clicked(row)
+        self.text.clicked = lambda row, column: self.view.clicked(row, column)
+        self.bar.clicked = lambda row, column: self.view.bar_clicked(row, column)
         self.step, self.review = step, review
         self._editor_spot: Region | None = None
         self._fault = ""
@@ -54,12 +55,9 @@ class LessonScreen(TutorScreen):
 
     def go_on(self) -> object:
         if self.review:
-            later = self.review[self.review.index(self.step) + 1 :]
-            return (
-                self.tutor.open_step(later[0], self.review)
-                if later
-                else self.tutor.go_home("That was all for this review.")
-            )
+            if later := self.review[self.review.index(self.step) + 1 :]:
+                return self.tutor.open_step(later[0], self.review)
+            return self.tutor.go_home("That was all for this review.")
         step = None if self.step is SCRATCH else self.view.sitting.move_on()
         if step is None:
             return self.tutor.go_home("" if self.step is SCRATCH else "That was the last step. Well done!")
@@ -67,23 +65,26 @@ class LessonScreen(TutorScreen):
         left = sum(not self.tutor.study.is_done(each) for each in self.tutor.study.route.around(self.step))
         self.open(step)
         if finished:
-            self.say(f"{lesson}: {f'{left} left for later' if left else 'finished'}. This is the next lesson.")
+            self.say(
+                f"A new lesson! You left {count(left, 'step')} for later in {lesson}"
+                if left
+                else f"You finished {lesson}"
+            )
         return None
 
     def keys(self) -> list[Key]:
         own = self.view.keys()
         has_next = any(key.label == "Next" for key in own)
         moving = [
-            Key("ctrl+n", "" if has_next else "Next", "Next step", self.go_on),
+            Key("ctrl+n", "" if has_next or self.step is SCRATCH else "Next", "Next step", self.go_on),
             Key("ctrl+p", "Back", "Previous step", lambda: self.open(self.view.sitting.step_before())),
             Key("escape", "Home", "The home screen, with all the lessons", self.tutor.go_home),
             Key("ctrl+k", "Search", "Search the lessons, the glossary and these commands", self.tutor.search),
             Key("", "", "Skip to the next exercise", lambda: self.tutor.open_step(self.view.sitting.next_exercise())),
-            Key("pgup/pgdn", "", "Scroll the text or the result"),
+            Key("pageup", "", "Scroll the text or the result"),
         ]
         # The way on must be in view on the narrowest screen.
-        shown = [key for key in own if key.label]
-        first = shown[: 2 if len(shown) > 3 and not self.view.sitting.done and self.step.kind != "exercise" else 3]
+        first = [key for key in own if key.label][:3]
         return [*first, moving[0], *(key for key in own if key not in first), *moving[1:]]
 
     def typing_in(self) -> Editor | None:

@@ -1,11 +1,14 @@
 """The one widget that shows things. It sends the terminal only the rows that changed."""
 
 from collections.abc import Callable
+from dataclasses import dataclass
+from functools import partial
 
 from rich.segment import Segment
 from rich.style import Style
 from textual import events
 from textual.geometry import Region
+from textual.message import Message
 from textual.strip import Strip
 from textual.widget import Widget
 
@@ -29,12 +32,16 @@ def place(widget: Widget, region: Region | None) -> None:
 class Pane(Widget):
     ALLOW_SELECT = False
 
+    @dataclass
+    class Clicked(Message):
+        action: Callable[[], object]
+
     def __init__(self, classes: str = "") -> None:
         super().__init__(classes=classes)
         self.spot: Region | None = None
         self.rows: list[Row] = []
         self.top = 0
-        self.on_row_clicked: Callable[[int], None] | None = None
+        self.clicked: Callable[[int, int], object] = lambda row, column: None
         self._shown: list[Row] = []
 
     def show(self, spot: Region | None, painter: Painter) -> None:
@@ -89,5 +96,4 @@ class Pane(Widget):
         self.go_to(self.top - 2)
 
     def on_click(self, event: events.Click) -> None:
-        if self.on_row_clicked:
-            self.on_row_clicked(self.top + event.y)
+        self.post_message(self.Clicked(partial(self.clicked, self.top + event.y, event.x - 1)))

@@ -17,7 +17,7 @@ from tutor.tui.keys import Key
 from tutor.tui.layout import column
 from tutor.tui.menu import Menu
 from tutor.tui.pane import Pane, place
-from tutor.tui.rows import Row, rule
+from tutor.tui.rows import Row
 from tutor.tui.screen import TutorScreen
 
 
@@ -32,7 +32,7 @@ class Picker(TutorScreen):
         super().__init__()
         self._title, self._entries, self._found = title, entries, list(entries)
         self._query, self._menu, self._detail = Editor("Type to narrow the list"), Menu(), Pane()
-        self._menu.on_row_clicked = self._clicked
+        self._menu.clicked = lambda row, _: self._pick(row)
 
     def parts(self) -> list[Widget]:
         return [self._query, self._menu, self._detail]
@@ -57,9 +57,6 @@ class Picker(TutorScreen):
         self._found, self._menu.chosen = matching(self._entries, self._query.text), 0
         self.draw()
 
-    def _clicked(self, row: int) -> None:
-        self.tutor.call_later(self._pick, row)
-
     async def _pick(self, index: int) -> None:
         if index < len(self._found):
             tutor = self.tutor
@@ -68,8 +65,8 @@ class Picker(TutorScreen):
 
     def draw_body(self, body: Region) -> None:
         query, rest = column(body, 100).split_horizontal(2)
-        menu, detail = rest.split_horizontal(min(max(len(self._entries), 3) + 1, rest.height // 2))
-        place(self._query, Region(query.x + 3, query.y, query.width - 4, 1))
+        menu, detail = rest.split_horizontal(min(max(len(self._entries), 3) + 1, rest.height * 3 // 5))
+        place(self._query, Region(query.x + 2, query.y, query.width - 4, 1))
         self._menu.lines = range(len(self._found))
         self._menu.show(menu, self._menu_rows)
         self._menu.reveal_chosen()
@@ -92,4 +89,4 @@ class Picker(TutorScreen):
             return []
         code = "\n".join(entry.code.split("\n")[:height])
         shown = rows.wrapped(code_block(code), width) if code else rows.markdown(entry.about, width, self.tutor.look)
-        return [*rule(Text("─", "bright_black"), width), *shown][:height]
+        return [rows.line(("─" * width, "bright_black")), *shown][:height]

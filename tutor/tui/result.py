@@ -8,7 +8,7 @@ from rich.cells import chop_cells
 from rich.segment import Segment
 from rich.text import Text
 
-from tutor.render.outcome import details, sentence
+from tutor.render.outcome import VERDICT_COLORS, details, sentence
 from tutor.runner.outcome import Outcome
 from tutor.text import Look
 from tutor.tui import rows
@@ -60,15 +60,16 @@ class Result:
     def _words(self, width: int, look: Look, with_message: bool) -> list[Row]:
         outcome, ticks = self.outcome, not look.color
         told = details(outcome, ticks=ticks)
-        if with_message and outcome.verdict:
-            told.insert(0, sentence(outcome.verdict.message, ticks=ticks))
         blocks = [[row for paragraph in told for row in rows.wrapped(paragraph, width)]]
+        if with_message and (verdict := outcome.verdict):
+            message = rows.wrapped(sentence(verdict.message, ticks=ticks), width - 2)
+            blocks[0][:0] = rows.edged(message, VERDICT_COLORS[verdict.status])
         if output := outcome.output.rstrip("\n"):
             lines = output.split("\n")
             if len(lines) > _OUTPUT_LINES:
                 half = _OUTPUT_LINES // 2
                 lines[half:-half] = [f"[... {len(lines) - _OUTPUT_LINES:,} more lines ...]"]
-            label = [rows.line(("Printed:", "bright_black"))] if outcome.verdict else []
+            label = [rows.line(("Printed:", "bright_black"))] if outcome.verdict or self._after else []
             blocks.append(label + _verbatim(lines, width))
         return rows.paragraphs(*blocks, rows.markdown(self._after, width, look))
 

@@ -60,6 +60,12 @@ def hanging(marker: Row, rows: list[Row]) -> list[Row]:
     return [[*(indent if index else marker), *row] for index, row in enumerate(rows)]
 
 
+def edged(rows: list[Row], color: str) -> list[Row]:
+    """With a colored edge, two cells wide."""
+    edge = line(("▌ ", color))
+    return [[*edge, *row] for row in rows]
+
+
 def side_by_side(left: list[Row], right: list[Row], left_width: int) -> list[Row]:
     return [
         [*fitted(left[at] if at < len(left) else [], left_width), *(right[at] if at < len(right) else [])]

@@ -31,6 +31,7 @@ class TutorScreen(Screen[None]):
         self._header, self._footer, self._too_small = Pane("band"), Pane("band"), Pane()
         self.notice = ""
         """Shown in the footer until the next key."""
+        self._footer.clicked = self._footer_clicked
 
     @property
     def tutor(self) -> TutorApp:
@@ -91,7 +92,17 @@ class TutorScreen(Screen[None]):
     def _bottom_row(self, width: int) -> rows.Row:
         if self.notice:
             return rows.line((printable(self.notice), "bold yellow"), width=width)
-        return footer(self.keys(), self.tutor.keys(), width)
+        return rows.line(*(text for _, text in self._footer_entries(width)))
+
+    def _footer_entries(self, width: int) -> list[tuple[Key, Text]]:
+        return footer(self.keys(), self.tutor.keys(), width, ascii=self.tutor.look.ascii)
+
+    def _footer_clicked(self, row: int, column: int) -> object:
+        for key, text in [] if self.notice else self._footer_entries(self.app.size.width - 2):
+            if (column := column - text.cell_len) < 0:
+                return key.action() if key.action else None
+        self.say("")
+        return None
 
     def say(self, notice: str) -> None:
         self.notice = notice

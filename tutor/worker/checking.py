@@ -2,7 +2,9 @@
 
 import ast
 import os
+import pickle
 import re
+import time
 import warnings
 from collections.abc import Iterator
 from contextlib import suppress
@@ -22,6 +24,7 @@ from tutor.runner.outcome import Outcome, Verdict, lesson_fault
 from tutor.worker import canvas
 from tutor.worker.stage import Stage, without_keyboard
 
+_QUICK_SECONDS = 0.03
 _GAP = re.compile(r"^[^#\n]*(?<![\w.\"'])\.\.\.(?![.\"'])", re.MULTILINE)
 
 
@@ -59,12 +62,15 @@ class Checker:
         yield
         if exam is None:
             return
+        began = time.process_time()
         for index in range(len(exam.cases)):
             exam.answer(index)
             yield
-        call = exam.mark(exam.reference, 0).call
-        yield
-        self._illustrate(Stage(""), exam, (call,))
+        # A forked worker pays for each page that it first writes to, and a full pass touches those that a check needs.
+        if time.process_time() - began < _QUICK_SECONDS:
+            pickle.dumps(self.check(Source(self.task.solution, "<solution>"))[0])
+        else:
+            self._illustrate(Stage(""), exam, (exam.answer(0).call,))
         yield
         if exam.exercise.draw_picture:
             canvas.make_ready()
@@ -75,7 +81,7 @@ class Checker:
         stage = Stage(source.filename, images=images)
         untouched = _same_code(source.code, self.task.starter)
         if untouched and _GAP.search(source.code):
-            message = "This is the starter. Put your own code in place of each `...`"
+            message = "This is the starter. Put your code in place of the three dots."
             return Outcome(Verdict("untouched", message)), {}
         variables: dict[str, Any] = {}
         try:
@@ -100,7 +106,7 @@ class Checker:
                 lesson_fault(f"{self.task.lesson.path}:{fault.line or 1}: {fault}", self.seed)
             ), variables
         if untouched and not verdict.passed:
-            message = f"This is the code as you got it, and it is yours to change. {verdict.message}"
+            message = f"{verdict.message} (This is still the code as you got it.)"
             verdict = replace(verdict, status="untouched", message=message, mistake="")
         return stage.outcome(verdict), variables
 

@@ -54,7 +54,12 @@ def list_variables(variables: dict[str, Any]) -> tuple[Variable, ...]:
 def look_up(code: str, name: str, variables: dict[str, Any]) -> str:
     found = _resolve(name, _scope(code, variables))
     if found is _MISSING:
-        return f"`{name}` is not known here. Import it, or run your code once so that it has a value."
+        own = re.search(rf"^def {re.escape(name)}\(.*", code, re.MULTILINE)
+        return (
+            f"{own[0]}\n\nThis is your own function."
+            if own
+            else f"{name} has no value yet. Run your code once, then ask again."
+        )
     if not (callable(found) or isinstance(found, ModuleType | property) or inspect.isdatadescriptor(found)):
         return f"{name} is a {type(found).__name__}.\n\n{inspect.getdoc(type(found)) or ''}"
     heading = name

@@ -8,7 +8,7 @@ from functools import partial
 from rich.text import Text
 from textual.geometry import Region
 
-from tutor.course.model import Example
+from tutor.course.model import CodeStep, Example
 from tutor.progress.files import Version
 from tutor.runner.outcome import Outcome
 from tutor.study.feedback import feedback
@@ -41,6 +41,7 @@ class CodeView(DraftView):
     _runs = 0
     _results = 0
     _wide = False
+    _untouched = True
 
     def begin(self) -> None:
         self.load(is_code=True)
@@ -49,6 +50,11 @@ class CodeView(DraftView):
 
     def typing_in(self) -> Editor | None:
         return self.screen.editor if self.in_editor and not self.full else None
+
+    @property
+    def step_code(self) -> str:
+        assert isinstance(self.sitting.step, CodeStep)
+        return self.sitting.step.code
 
     @property
     def pane(self) -> Pane:
@@ -71,7 +77,7 @@ class CodeView(DraftView):
             ),
             Key("ctrl+o", "Console", "Open the console, with your variables", self.open_console),
             Key("ctrl+d", "Docs", "Documentation for the name at the cursor", self.look_up),
-            Key("ctrl+u", "", "Earlier versions of your code, and the starter", self.pick_version),
+            Key("ctrl+u", "Start over", "Start over, or go back to an earlier version", self.pick_version),
             Key("", "", "Reset the code to the starter", self.reset),
             Key("", "", "Copy the result's text", self.copy_result),
             Key("tab", "", "Complete a name, or indent; Shift+Tab takes an indent away"),
@@ -83,23 +89,28 @@ class CodeView(DraftView):
         return []
 
     def takes(self, key: str, *, printable: bool) -> bool:
+        is_first, self._untouched = self._untouched, False
+        if key == "enter" and is_first and self.step_code == self.screen.editor.text:
+            self.screen.say("Here, Ctrl+R runs the code and Ctrl+N goes on. Enter again makes a new line.")
+            return True
         if self.typing_in():
             return self.completion.takes(key) or (key in ("pageup", "pagedown") and self.pane.scroll_by_key(key))
         if self.pane.scroll_by_key(key):
             return True
-        was_hidden = self.full
-        if printable or key in ("enter", "tab", "backspace"):
+        if key == "enter" and self.full and self.on_result and isinstance(self.sitting.step, Example):
+            self.screen.call_later(self.screen.tutor.perform, self.screen.go_on)
+        elif printable or key in ("enter", "tab", "backspace"):
             self.in_editor = True
             self._shrink()
             self.screen.draw()
-        return was_hidden or not printable  # a key is never typed into code that was out of sight
+        return not printable
 
     def back(self) -> None:
         self.in_editor = self.full
         self._shrink()
         self.screen.draw()
         if not self.in_editor:
-            self.screen.say("Arrows now scroll. Enter returns to your code; Esc again goes to the home screen.")
+            self.screen.say("Arrows now scroll. Enter returns to your code, and Esc goes to the lessons.")
 
     def _shrink(self) -> None:
         """A long example has more need of the room than its result has."""
@@ -112,8 +123,17 @@ class CodeView(DraftView):
         self.screen.draw()
 
     def _wants_whole_screen(self) -> bool:
-        """On a small screen, an example's result is what the learner came for."""
-        return self.plot_first or (self.on_result and isinstance(self.sitting.step, Example) and not self._wide)
+        """On a small screen, an example's plot or long output is what the learner came for."""
+        if (
+            self.plot_first
+            or self._wide
+            or not (self.result and self.on_result and isinstance(self.sitting.step, Example))
+        ):
+            return self.plot_first
+        outcome, (width, height) = self.result.outcome, self.screen.size
+        return bool(outcome.plots) or (
+            not outcome.error and len(self._result_rows(width - 2, height)) > height * 2 // 3
+        )
 
     def enlarge(self) -> None:
         self.plot_first = not self.plot_first
@@ -139,6 +159,7 @@ class CodeView(DraftView):
             self.result = Result(outcome, step.after if isinstance(step, Example) else "")
             self.running, self.on_result = False, self._wide or self.has_more_to_show()
             self.full = self._wants_whole_screen()
+            self.screen.editor.mark_line(outcome.error.line if outcome.error else None)
             (self.screen.result if self._wide or self.full else self.screen.text).top = 0
             self.screen.draw()
         self.screen.call_after_refresh(self.screen.get_ready)
@@ -149,7 +170,7 @@ class CodeView(DraftView):
         elif selected := self.screen.editor.selected_text:
             self.screen.tutor.copy(selected)
         else:
-            self.screen.say("Nothing is running. To copy, select with Shift and the arrows first. Ctrl+Q quits.")
+            self.screen.say("Nothing is running. Ctrl+Q quits. To copy, first select with Shift+arrows.")
 
     def copy_result(self) -> None:
         if not self.result:
@@ -158,7 +179,7 @@ class CodeView(DraftView):
 
     def reset(self) -> None:
         self.sitting.reset()
-        self._show_draft("The starter is back. Ctrl+Z undoes this, and Ctrl+U has your earlier versions.")
+        self._show_draft("The starter is back. Ctrl+Z undoes this.")
 
     def _restore(self, version: Version) -> None:
         self.sitting.restore(version)
@@ -166,12 +187,14 @@ class CodeView(DraftView):
 
     def _show_draft(self, notice: str) -> None:
         self.screen.editor.swap_in(self.sitting.draft.text)
-        self.screen.say(notice)
+        self.result, self.on_result, self.screen.notice = None, False, notice
+        self._shrink()
+        self.screen.draw()
 
     def pick_version(self) -> object:
         entries = [
             Entry(
-                time.strftime("%a %d %b %H:%M", time.localtime(each.at)),
+                time.strftime("%a %d %b %H:%M:%S", time.localtime(each.at)),
                 each.why,
                 "",
                 partial(self._restore, each),
@@ -179,8 +202,8 @@ class CodeView(DraftView):
             )
             for each in self.sitting.versions()
         ]
-        starter = Entry("The starter", "reset", "", self.reset, getattr(self.sitting.step, "code", ""))
-        return self.screen.app.push_screen(Picker("Earlier versions", [*entries, starter]))
+        starter = Entry("Start over", "the starter", "", self.reset, self.step_code)
+        return self.screen.app.push_screen(Picker("Start over, or go back", [starter, *entries]))
 
     def open_console(self) -> object:
         from tutor.tui.console import ConsoleScreen
@@ -198,15 +221,15 @@ class CodeView(DraftView):
     def status(self, width: int) -> tuple[Text, str]:
         """The label of the line between the code and the result, and a word of advice for its other end."""
         if self.running:
-            return Text(
-                "Running…", "bold blue"
-            ), "the first run is the slowest" if self.screen.tutor.errands.is_first else "Ctrl+C stops it"
+            advice = "the first run is the slowest" if self.screen.tutor.errands.is_first else "Ctrl+C stops it"
+            return Text("Running…", "bold blue"), advice
         if self.result and self.result.outcome.error:
-            return Text("It stopped with an error", "bold yellow"), "Ctrl+U has the original"
-        if self.result:
             return Text(
-                "It ran", "bold green"
-            ), "Esc to change the code" if self.full else "change it, and run it again"
+                "It stopped with an error", "bold yellow"
+            ), "Esc to change the code" if self.full else "Ctrl+U starts over"
+        if self.result:
+            advice = "Enter goes on, Esc shows the code" if self.full else "change it, and run it again"
+            return Text("It ran", "bold green"), advice
         return Text("Ctrl+R runs this code", "bold"), "you can change it too"
 
     def has_more_to_show(self) -> bool:
@@ -227,7 +250,9 @@ class CodeView(DraftView):
     def _bar_rows(self, width: int, height: int) -> list[Row]:
         label, advice = self.status(width)
         # Without the count, a run with the same result as the last would change nothing on screen.
-        return rule(label, width, f"run {self._results}" if self._results > 1 and not self.running else advice)
+        count = [f"run {self._results}"] * (self._results > 1 and not self.running)
+        both = " · ".join([*count, advice])
+        return rule(label, width, both if label.cell_len + len(both) + 4 < width else "".join(count))
 
     def arrange(self, body: Region) -> Arrangement:
         screen, self._wide = self.screen, is_wide(body)
@@ -243,9 +268,10 @@ class CodeView(DraftView):
             panes = {screen.text: (text, self.text_rows), screen.result: (result, self._result_rows)}
             return Arrangement({**panes, screen.bar: (bar, self._bar_rows)}, editor.shrink((1, 0, 0, 0)))
         room = body.height - 1 - max(min(_EDITOR_ROWS, body.height // 2), body.height * 2 // 5)
-        if isinstance(self.sitting.step, Example) and not self.on_result:
-            room = min(room, len(self.text_rows(body.width - 2, room)) + 1)
+        painter = self._result_rows if self.on_result else self.text_rows
+        if isinstance(self.sitting.step, Example):
+            most = body.height * 3 // 4 if self.on_result and self.result and not self.result.outcome.error else room
+            room = min(most, len(painter(body.width - 2, room)) + 1)
         top, rest = body.split_horizontal(room)
         bar, editor = rest.split_horizontal(1)
-        painter = self._result_rows if self.on_result else self.text_rows
         return Arrangement({screen.text: (top, painter), screen.bar: (bar, self._bar_rows)}, editor)

@@ -11,7 +11,7 @@ from tutor.tui.keys import Key
 from tutor.tui.rows import Row
 from tutor.tui.views.coding import CodeView
 
-_CONFIRM = "That was the last hint. Ctrl+G again shows the solution, which is recorded."
+_CONFIRM = "Ctrl+G again shows the solution. Your progress will note that you saw it."
 
 
 class ExerciseView(CodeView):
@@ -53,14 +53,15 @@ class ExerciseView(CodeView):
 
     def has_more_to_show(self) -> bool:
         assert self.result
-        outcome = self.result.outcome
-        return bool(outcome.plots or outcome.output or details(outcome)) or self.shows_message(
-            self.screen.size.width - 2
-        )
+        outcome, width = self.result.outcome, self.screen.size.width - 2
+        return bool(outcome.plots or outcome.output or details(outcome)) or self.shows_message(width)
 
     def shows_message(self, width: int) -> bool:
-        """The result has the verdict's words where they are too long for its line."""
-        return bool(self.verdict) and self._verdict_line().cell_len > width
+        """The result has the verdict's words where they overflow its line, or where that line comes after the rest."""
+        if not (self.result and self.verdict):
+            return False
+        leads = not self._wide and not self.verdict.passed and bool(details(self.result.outcome))
+        return leads or self._verdict_line().cell_len > width
 
     def _verdict_line(self) -> Text:
         assert self.verdict
@@ -73,5 +74,12 @@ class ExerciseView(CodeView):
             return Text("Your code", "bold"), "you solved this before" if self.sitting.done else "Ctrl+R checks it"
         label = self._verdict_line()
         if self.shows_message(width) and (self.on_result or (self._wide and not self.full)) and not self.plot_first:
-            label = label[: len(self.verdict.word) + 1]
-        return label, "Ctrl+N goes on" if self.verdict.passed else "Ctrl+F for a bigger view"
+            label = label[: len(self.verdict.word) + 1] + Text("" if self._wide else " See above.")
+        return (
+            label,
+            "Ctrl+N goes on"
+            if self.verdict.passed
+            else "Ctrl+U starts over"
+            if self.result and self.result.outcome.error
+            else "Ctrl+F for a bigger view",
+        )

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from dataclasses import replace
 
+from rich.text import Text
 from textual.geometry import Region
 
 from tutor.runner.outcome import Dial, Outcome
@@ -16,7 +17,7 @@ from tutor.tui.rows import Row
 from tutor.tui.views.reading import Arrangement, View
 
 _TURNS = {"left": -1, "right": 1, "shift+left": -5, "shift+right": 5, "home": -9999, "end": 9999}
-_LEAST_PLOT_HEIGHT = 12
+_LEAST_PLOT_HEIGHT = 14
 
 
 class PlaygroundView(View):
@@ -46,7 +47,7 @@ class PlaygroundView(View):
         elif self.dials and key in _TURNS:
             self._turn(_TURNS[key])
         elif key == "enter":
-            self.screen.go_on()
+            self.screen.call_later(self.screen.tutor.perform, self.screen.go_on)
         else:
             return (self.screen.result if self.full else self.screen.text).scroll_by_key(key)
         return True
@@ -71,19 +72,48 @@ class PlaygroundView(View):
         return self.result.rows(width, height, self.look, with_message=False, plot_first=True)
 
     def _knob_rows(self, width: int, height: int) -> list[Row]:
-        names = max((len(dial.name) for dial in self.dials), default=0)
-        values = max((len(label) for dial in self.dials for label in dial.labels), default=0)
-        length = max(4, min(40, width - names - values - 6))
         lines = []
         for index, dial in enumerate(self.dials):
             color = "bold blue" if index == self.chosen else "bright_black"
-            at = round(dial.position * (length - 1) / max(1, len(dial.labels) - 1))
-            name = f"{'▸' if index == self.chosen else ' '} {dial.name.replace('_', ' '):<{names}} "
-            slider = ("━" * at + "●", color), ("─" * (length - 1 - at), "bright_black")
-            lines.append(
-                rows.line((name, color), *slider, (printable(f" {dial.labels[dial.position]}"), "bold"), width=width)
-            )
+            name = f"{'▸' if index == self.chosen else ' '} {dial.name.replace('_', ' '):<{self._indent - 3}} "
+            stops = [
+                Text(text, color if at <= dial.position else "bright_black") for at, text in self._stops(dial, width)
+            ]
+            if self._lists_choices(dial, width):
+                for at, stop in enumerate(stops):
+                    stop.style = f"{color} reverse" if at == dial.position else ""
+            else:
+                stops.append(Text(printable(f" {dial.labels[dial.position]}"), "bold"))
+            lines.append(rows.line((name, color), *stops, width=width))
         return lines
+
+    @property
+    def _indent(self) -> int:
+        return max(len(dial.name) for dial in self.dials) + 3
+
+    def _lists_choices(self, dial: Dial, width: int) -> bool:
+        are_words = any(label[:1].isalpha() for label in dial.labels)
+        return are_words and self._indent + sum(len(label) + 2 for label in dial.labels) <= width
+
+    def _stops(self, dial: Dial, width: int) -> list[tuple[int, str]]:
+        """The knob from left to right: each piece with the position that a click on it chooses."""
+        if self._lists_choices(dial, width):
+            return [(at, printable(f" {label} ")) for at, label in enumerate(dial.labels)]
+        last = max(4, min(40, width - self._indent - max(map(len, dial.labels)) - 3)) - 1
+        steps = max(1, len(dial.labels) - 1)
+        here = round(dial.position * last / steps)
+        cells = [(min(round(cell * steps / last), dial.position), "━") for cell in range(here)]
+        later = [(max(round(cell * steps / last), dial.position + 1), "─") for cell in range(here + 1, last + 1)]
+        return [*cells, (dial.position, "●"), *later]
+
+    def bar_clicked(self, row: int, column: int) -> None:
+        if row < len(self.dials) and self.screen.bar.spot:
+            self.chosen, dial, column = row, self.dials[row], column - self._indent
+            for position, text in self._stops(dial, self.screen.bar.spot.width - 2):
+                if 0 <= column < len(text):
+                    self._turn(position - dial.position)
+                column -= len(text)
+            self.screen.draw()
 
     def arrange(self, body: Region) -> Arrangement:
         screen, panes, rest = self.screen, {}, body
@@ -94,7 +124,7 @@ class PlaygroundView(View):
                 rest = rest.shrink((1, 0, 1, 0))
             else:
                 needed = len(self.text_rows(body.width - 2, 1)) + 1
-                text, rest = body.split_horizontal(max(3, min(needed, 13, body.height - knobs - _LEAST_PLOT_HEIGHT)))
+                text, rest = body.split_horizontal(max(4, min(needed, 13, body.height - knobs - _LEAST_PLOT_HEIGHT)))
             panes[screen.text] = (text, self.text_rows)
         plot, bar = rest.split_horizontal(rest.height - knobs)
         return Arrangement({**panes, screen.result: (plot, self._plot_rows), screen.bar: (bar, self._knob_rows)})

@@ -27,8 +27,17 @@ class _QuestionView(View):
             return super().keys()
         return [
             Key("enter", "Answer", "Give this answer", self.answer),
-            Key("ctrl+r", "", "Give this answer", self.answer),
+            Key("ctrl+r", "", "", self.answer),
+            Key(
+                "ctrl+g",
+                "Show it" if self.reply and not self.sitting.options else "",
+                "The answer, after a try",
+                self.tell,
+            ),
         ]
+
+    def tell(self) -> None:
+        self.show(Reply(False, f"The answer is {self.sitting.right_answer()}"))
 
     def answer(self) -> None:
         raise NotImplementedError
@@ -60,7 +69,7 @@ class ChoiceView(_QuestionView):
             return super().takes(key, printable=printable)
         return True
 
-    def clicked(self, row: int) -> None:
+    def clicked(self, row: int, column: int) -> None:
         for index, span in enumerate(self._spans):
             if row in span:
                 self.chosen = index
@@ -105,5 +114,5 @@ class TypedView(_QuestionView):
         text, rest = page.split_horizontal(min(len(self.text_rows(page.width - 2)) + 1, page.height - 2))
         bar, editor = rest.split_horizontal(1)
         panes = {self.screen.bar: (bar, lambda width, _: rule(Text("Type your answer", "bold"), width))}
-        spot = Region(editor.x + 1, editor.y, editor.width - 2, 1)
+        spot = Region(*editor.offset, editor.width, 1)
         return Arrangement({self.screen.text: (text, self.text_rows), **panes}, spot)

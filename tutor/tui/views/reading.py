@@ -59,7 +59,10 @@ class View:
     def tick(self) -> None:
         pass
 
-    def clicked(self, row: int) -> None:
+    def clicked(self, row: int, column: int) -> None:
+        """On the text."""
+
+    def bar_clicked(self, row: int, column: int) -> None:
         pass
 
     def arrange(self, body: Region) -> Arrangement:
@@ -80,8 +83,7 @@ class View:
 
     def aside(self, label: str, text: str, color: str, width: int) -> list[Row]:
         """A labeled paragraph with a colored edge: a hint, a reply, a solution."""
-        edge = rows.line(("▌ ", color))
-        return [[*edge, *row] for row in (rows.line((label, f"bold {color}")), *self.markdown(text, width - 2))]
+        return rows.edged([rows.line((label, f"bold {color}")), *self.markdown(text, width - 2)], color)
 
     def show_end_of_text(self, length: int) -> None:
         """Scroll to the last `length` rows of the text, or to as many of them as fit."""

@@ -67,7 +67,7 @@ class ReflectionView(DraftView):
         self.load(is_code=False)
 
     def keys(self) -> list[Key]:
-        label = "Keep this too" if self.sitting.done else "Keep, and compare"
+        label = "Keep my changes" if self.sitting.done else "Show a model answer"
         return [Key("ctrl+r", label, "Keep your answer, and see a model answer", self.submit), *super().keys()]
 
     def submit(self) -> None:
@@ -89,4 +89,4 @@ class ReflectionView(DraftView):
         bar, editor = rest.split_horizontal(1)
         label = Text("In your own words", "bold")
         panes = {self.screen.bar: (bar, lambda width, _: rule(label, width, "kept, never graded"))}
-        return Arrangement({self.screen.text: (text, self.text_rows), **panes}, editor.shrink((0, 1, 0, 1)))
+        return Arrangement({self.screen.text: (text, self.text_rows), **panes}, editor)
