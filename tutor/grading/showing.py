@@ -69,7 +69,7 @@ def _text(value: Any, digits: int) -> str:
             separator=", ",
             threshold=0 if is_cut else value.size,
             edgeitems=3 if value.ndim == 1 else 2,
-            formatter={"float_kind": lambda number: _text(number, digits)},
+            formatter={"float_kind": lambda number: _text(number, digits), "bool": str},
         )
         return f"{text}  (shape {value.shape})" if is_cut else text
     if is_table(value):

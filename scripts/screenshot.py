@@ -1,0 +1,40 @@
+"""Regenerate the README's screenshot from the real app: `python scripts/screenshot.py`."""
+
+import asyncio
+import os
+import re
+import tempfile
+from pathlib import Path
+
+from tutor.study.session import Study
+from tutor.text import Look
+from tutor.tui.app import TutorApp
+
+ANSWER = """\
+import numpy as np
+
+
+def fit_line(x, y):
+    slope = (x * y).sum() / (x ** 2).sum()
+    intercept = y.mean() - slope * x.mean()
+    return slope, intercept
+"""
+
+
+async def screenshot(study: Study) -> str:
+    step = study.exercise("best-line/fit-line")
+    study.sit(step).path().write_text(ANSWER)
+    app = TutorApp(study, Look(), step)
+    async with app.run_test(size=(122, 36)) as pilot:
+        await pilot.press("ctrl+g", "ctrl+r")
+        while app.errands.busy:
+            await pilot.pause(0.1)
+        await pilot.pause(0.1)
+        # The viewer's own monospace font will do, and then the picture needs no network.
+        return re.sub(r"@font-face \{.*?\}\s*", "", app.export_screenshot(title="tutor start"), flags=re.DOTALL)
+
+
+with tempfile.TemporaryDirectory() as home:
+    os.environ |= {"TUTOR_HOME": home, "COLORTERM": "truecolor"}
+    with Study(warm=True) as study:
+        (Path(__file__).parents[1] / "docs" / "screenshot.svg").write_text(asyncio.run(screenshot(study)))
