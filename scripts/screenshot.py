@@ -25,7 +25,7 @@ async def screenshot(study: Study) -> str:
     step = study.exercise("best-line/fit-line")
     study.sit(step).path().write_text(ANSWER)
     app = TutorApp(study, Look(), step)
-    async with app.run_test(size=(122, 36)) as pilot:
+    async with app.run_test(size=(132, 38)) as pilot:
         await pilot.press("ctrl+g", "ctrl+r")
         while app.errands.busy:
             await pilot.pause(0.1)

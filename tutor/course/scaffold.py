@@ -50,7 +50,7 @@ You subtract the mean mass from every penguin's mass. What is the mean of the re
 - [ ] The same as before.
   > Every value went down, so the mean went down with them.
 - [x] Zero.
-  > Yes: the mean went down by exactly itself.
+  > The mean went down by exactly itself.
 
 ## Center it yourself {#center}
 

@@ -129,9 +129,10 @@ class TutorApp(App[None]):
         return self.screen
 
     def _tick(self) -> None:
-        self.lesson.tick()
-        self.study.learner.save_all()
-        self.current.draw_bands()
+        if self.is_running and self.screen_stack:  # the timer outlives the screens
+            self.lesson.tick()
+            self.study.learner.save_all()
+            self.current.draw_bands()
 
     async def on_event(self, event: events.Event) -> None:
         """Each key is handled here, to its end: Textual's own routing can reorder a burst, such as SSH delivers."""

@@ -17,6 +17,6 @@ def is_wide(body: Region) -> bool:
 
 
 def two_columns(body: Region) -> tuple[Region, Region]:
-    """The right one has room for 72 columns of code."""
-    left, right = body.split_vertical(min(76, body.width - 78, body.width * 2 // 5))
+    """Text on the left, and code on the right."""
+    left, right = body.split_vertical(min(76, body.width * 43 // 100))
     return left.shrink((1, 1, 0, 0)), right
