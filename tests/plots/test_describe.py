@@ -48,3 +48,16 @@ def test_a_straight_line_through_unsorted_points_is_told_from_left_to_right(ax):
     x = np.array([5, 2, 1, 4, 5])
     ax.plot(x, 6 + x)
     assert "rises from (1, 7) to (5, 11)" in describe(capture(ax.figure))
+
+
+def test_a_strip_of_points_is_told_by_its_name(ax):
+    ax.scatter(range(5), ["flipper"] * 5)
+    ax.scatter(range(5), ["bill"] * 5)
+    assert "5 points, at flipper, from 0 to 4 across." in describe(capture(ax.figure))
+
+
+@pytest.mark.parametrize("scale", ["linear", "log"])
+def test_a_clipped_bar_is_told_by_its_true_height(ax, scale):
+    ax.bar(["a", "b"], [2, 40])
+    ax.set(yscale=scale, ylim=(1, 5))
+    assert "a: 2; b: 40. 1 bar ends off the plot." in describe(capture(ax.figure))

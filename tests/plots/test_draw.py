@@ -149,7 +149,7 @@ def test_a_cut_shows_across_a_dendrogram(gallery, lines):
 
 def test_a_class_keeps_its_glyph_when_another_is_missing(ax, lines):
     ax.scatter([0, 1], [0, 1], c=[0, 2])
-    assert lines(ax)[0].split() == ["●", "0", "■", "2"]
+    assert lines(ax)[0].split() == ["●", "0", "□", "2"]
 
 
 def test_narrow_level_bars_still_take_one_row_each(ax, lines):

@@ -49,11 +49,12 @@ class Axis:
     stops: tuple[float, ...] = (0.0, 1.0)  # the data's values at evenly spaced fractions; dates are days since 1970
 
     def value(self, at: float) -> float:
-        """The data's value at a fraction of the axis."""
-        places = np.linspace(0, 1, len(self.stops))
-        if self.kind == "log":
-            return float(np.exp(np.interp(at, places, np.log(self.stops))))
-        return float(np.interp(at, places, self.stops))
+        """The data's value at a fraction of the axis, which may lie beyond its ends."""
+        stops = np.log(self.stops) if self.kind == "log" else self.stops
+        place = at * (len(stops) - 1)
+        index = int(np.clip(np.nan_to_num(place), 0, len(stops) - 2))
+        value = stops[index] + (place - index) * (stops[index + 1] - stops[index])
+        return float(np.exp(value) if self.kind == "log" else value)
 
 
 @dataclass(frozen=True)
@@ -74,6 +75,11 @@ class Line:
     role: Literal["data", "guide", "contour", "branch", "outline"] = "data"
     faint: bool = False
     twin: bool = False  # measured on the right or top axis
+    detail: bool = False  # left out of a small 3-D view
+
+    def level(self, axis: int) -> float | None:
+        """The one x (0) or y (1) of a straight line such as `axvline` or `axhline` draws."""
+        return float(self.xy[0, axis]) if len(self.xy) == 2 and self.xy[0, axis] == self.xy[1, axis] else None
 
 
 @dataclass(frozen=True, eq=False)
@@ -117,6 +123,7 @@ class Region:
     value: float
     label: str
     style: Style
+    chosen: bool = False  # whether its color is the figure's own, and not one that stands in for the default
 
 
 @dataclass(frozen=True, eq=False)
@@ -156,6 +163,7 @@ class Text:
     side: tuple[int, int] = (0, 0)  # where it lies from (x, y): -1 left or below, 0 centered, 1 right or above
     color: Color = BLACK
     optional: bool = False  # like a tick, left out where there is no room
+    detail: bool = False  # left out of a small 3-D view
 
 
 Mark = Line | Points | Bars | Area | Field | Arrows | Text

@@ -48,7 +48,7 @@ def _ticks(axis: matplotlib.axis.Axis, fractions: Any) -> tuple[Tick, ...]:
     else:
         texts = formatter.format_ticks(values.tolist())
         if isinstance(formatter, ticker.ScalarFormatter) and formatter.get_offset():
-            texts = [number(value, 7 if abs(value) < 1e7 and formatter.offset else 4) for value in values]
+            texts = _in_full(values, seen)
         elif isinstance(formatter, dates.ConciseDateFormatter) and seen.any():
             texts[int(seen.argmax())] += " " + formatter.get_offset()
     ticks = [Tick(float(at[index]), " ".join(plain(texts[index]).split())) for index in np.flatnonzero(seen)]
@@ -57,6 +57,17 @@ def _ticks(axis: matplotlib.axis.Axis, fractions: Any) -> tuple[Tick, ...]:
         pairs = zip(fractions(values).tolist(), minor.format_ticks(values.tolist()), strict=True)
         ticks += [Tick(at, " ".join(plain(text).split())) for at, text in pairs if 0 <= at <= 1]
     return tuple(sorted((tick for tick in ticks if tick.text), key=lambda tick: tick.at))
+
+
+def _in_full(values: Array, seen: Array) -> list[str]:
+    """Ticks that need no note of an offset, all alike: `500,000, 1,000,000` or `5e6, 10e6`."""
+    largest = np.abs(values[seen]).max(initial=0)
+    exponent = 0 if 1e-3 <= largest < 1e7 or not largest else 3 * int(np.log10(largest) // 3)
+    scaled = values / 10.0**exponent
+    slack = 1e-3 * np.abs(np.diff(scaled)).min(initial=1)
+    places = next((places for places in range(15) if np.abs(scaled.round(places) - scaled).max() <= slack), 15)
+    suffix = f"e{exponent}" if exponent else ""
+    return [f"{value:,.{places}f}{suffix}" if abs(value) > slack else "0" for value in scaled]
 
 
 def _within_a_decade(low: float, high: float) -> Array:
@@ -68,9 +79,12 @@ def _within_a_decade(low: float, high: float) -> Array:
 def _powers(values: Array, seen: Array) -> list[str]:
     """`0.01, 1, 100` while those are short; otherwise all alike, as `1e-6, 1e0`."""
     exponents = np.log10(values)
-    if np.abs(exponents[seen]).max(initial=0) <= 4 or (exponents != exponents.round()).any():
+    shown = exponents[seen]
+    longest = 4 if (shown == shown.round()).all() else 6.99
+    if ((shown >= -4) & (shown <= longest)).all():
         return [number(value, 4) for value in values]
-    return [f"1e{exponent:.0f}" for exponent in exponents]
+    parts = (f"{value:.3e}".split("e") for value in values)
+    return [f"{float(mantissa):g}e{int(exponent)}" for mantissa, exponent in parts]
 
 
 def _kind(axis: matplotlib.axis.Axis, ticks: tuple[Tick, ...]) -> Literal["linear", "log", "date", "names"]:
@@ -110,7 +124,10 @@ def read_scale(mappable: Any) -> Scale:
 
 
 def scale_ticks(values: list[float]) -> tuple[Tick, ...]:
-    noise = abs(values[-1] - values[0]) * 1e-9
+    """The ends, and the middle too where the ends do not imply it, as on a log scale."""
+    span = abs(values[-1] - values[0])
+    even = len(values) == 2 or abs(values[0] + values[2] - 2 * values[1]) <= 0.01 * span
+    values, noise = ([values[0], values[-1]], span * 5e-4) if even else (values, 0.0)
     places = np.linspace(0, 1, len(values)).tolist()
     return tuple(Tick(at, number(value * (abs(value) > noise))) for at, value in zip(places, values, strict=True))
 

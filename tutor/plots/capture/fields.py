@@ -153,7 +153,7 @@ def _regions(artist: Any, cells: Array, xs: Array, ys: Array, classes: Array, co
     if is_stock(artist):
         colors = [class_color(value, classes) for value in classes]
     regions = tuple(
-        Region(value, class_name(artist, value), Style(color, fill="region"))
+        Region(value, class_name(artist, value), Style(color, fill="region"), not is_stock(artist))
         for value, color in zip(classes.tolist(), colors, strict=True)
     )
     return Field(cells, xs, ys, np.array(colors, np.uint8), np.full(len(colors), 0.5), regions=regions, kind="bands")
@@ -163,7 +163,7 @@ def _of_one_class(field: Field, artist: Any) -> Field:
     named = _ONE_CLASS.fullmatch(artist.get_cmap().name)
     if named is None:
         return field
-    region = Region(float(named[1]), named[1], Style(rgb(artist.get_cmap()(1.0)), fill="region"))
+    region = Region(float(named[1]), named[1], Style(rgb(artist.get_cmap()(1.0)), fill="region"), chosen=True)
     return replace(field, scale=None, regions=(region,) * len(field.colors), kind="bands")
 
 

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterator
+from itertools import compress
 from typing import Any
 
 import numpy as np
@@ -68,10 +69,30 @@ def read_segments(lines: LineCollection, reading: Reading) -> Iterator[Mark]:
     else:
         for index, path in enumerate(paths):
             groups[Style(shades[index % len(shades)], dash=dashes[index % len(dashes)])].append(path)
-    branches = all(_is_branch(path) for path in paths)
+    branches, faint = all(_is_branch(path) for path in paths), bool(colors[0, 3] < FAINT)
+    if len(groups) == 1 and (rim := _rim(lines, paths)) is not None:
+        for detail in (False, True):
+            xy = reading.place(joined(compress(paths, rim != detail)), lines.get_transform())
+            yield Line(thinned(xy), next(iter(groups)), name(lines), faint=faint, detail=detail)
+        return
     for style, group in groups.items():
         xy = thinned(reading.place(joined(group), lines.get_transform()))
-        yield Line(xy, style, name(lines), "branch" if branches else "data", bool(colors[0, 3] < FAINT), reading.twin)
+        yield Line(xy, style, name(lines), "branch" if branches else "data", faint, reading.twin)
+
+
+def _rim(lines: Any, paths: list[Array]) -> Array | None:
+    """Which wires bound a flat 3-D wireframe: the four that have all the others on one side."""
+    if not hasattr(lines, "_segments3d") or not 4 < len(paths) <= 200 or min(map(len, paths)) < 2:
+        return None
+    places = np.concatenate([np.asarray(wire, float) for wire in lines._segments3d])
+    places = (places - places.mean(axis=0)) / np.maximum(np.ptp(places, axis=0), 1e-12)
+    if not np.isfinite(places).all() or np.linalg.matrix_rank(places, tol=1e-6) > 2:
+        return None
+    ends = np.array([path[[0, -1]] for path in paths])
+    along, toward = (ends[:, 1] - ends[:, 0])[:, None], ends.reshape(-1, 2) - ends[:, :1]
+    sides = along[..., 0] * toward[..., 1] - along[..., 1] * toward[..., 0]
+    rim: Array = np.minimum(sides.max(axis=1), -sides.min(axis=1)) <= 1e-6 * np.abs(sides).max()
+    return rim if rim.sum() == 4 else None
 
 
 def _is_branch(path: Array) -> bool:

@@ -73,7 +73,7 @@ def _pairs(regions: dict[float, Region], maps: list[Field], series: list[Points]
         return {}
     by_hue = {value: _same_hue(region.style.color, classes) for value, region in regions.items()}
     matched = {value: one for value, one in by_hue.items() if one is not None}
-    chosen = any(region.style.color not in CYCLE for region in regions.values())
+    chosen = any(region.chosen for region in regions.values())
     if chosen and len(set(matched.values())) == len(regions):
         return matched
     return _by_order(list(regions), maps, classes)

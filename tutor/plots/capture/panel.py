@@ -148,7 +148,8 @@ def _with_sides(entries: list[Entry], marks: list[Mark], left: Axis, right: Axis
     listed = {style for entry in entries for style in entry.styles}
     for twin, axis, side in ((False, left, "left"), (True, right, "right")):
         styles = tuple(dict.fromkeys(mark.style for mark in series if mark.twin == twin))
-        if styles and not listed.intersection(styles):
+        filled = any(style.fill and style.color == own.color for style in listed for own in styles)  # an area's edge
+        if styles and not listed.intersection(styles) and not filled:
             entries.append(Entry(f"{axis.label} ({side})" if axis.label else f"{side} axis", styles[:2]))
     return entries
 

@@ -55,10 +55,15 @@ def box(space: tuple[Axis, ...], reading: Reading) -> Iterator[Mark]:
     corners = list(product((0, 1), repeat=3))
     edges = [(a, b) for a in corners for b in corners if a < b and np.abs(np.subtract(a, b)).sum() == 1]
     far = [edge for edge in edges if (near_x, near_y, 1) not in edge]
-    yield Line(joined(flat(edge)[0] for edge in far), _FRAME, role="outline", faint=True)
+    starts = [(0, near_y, 0), (near_x, 0, 0), post]
+    ruled = [(start, (*start[:index], 1, *start[index + 1 :])) for index, start in enumerate(starts)]
+    for some, detail in ((ruled, False), ([edge for edge in far if edge not in ruled], True)):
+        yield Line(joined(flat(edge)[0] for edge in some), _FRAME, role="outline", faint=True, detail=detail)
     center = flat([(0.5, 0.5, 0.5)])[0][0]
-    for index, (axis, start) in enumerate(zip(space, [(0, near_y, 0), (near_x, 0, 0), post], strict=True)):
-        axis = replace(axis, ticks=axis.ticks[:: 1 if axis.kind == "names" else 1 + len(axis.ticks) // 5])
+    for index, (axis, start) in enumerate(zip(space, starts, strict=True)):
+        stride = 1 if axis.kind == "names" else 1 + len(axis.ticks) // 5
+        zero = next((place for place, tick in enumerate(axis.ticks) if not tick.text.strip("0.")), 0)
+        axis = replace(axis, ticks=axis.ticks[zero % stride :: stride])
         along = np.tile(np.array(start, float), (len(axis.ticks) + 1, 1))
         along[:, index] = [0.5, *(tick.at for tick in axis.ticks)]
         (x, y), *ticks = flat(along)[0].tolist()
@@ -66,7 +71,8 @@ def box(space: tuple[Axis, ...], reading: Reading) -> Iterator[Mark]:
         if axis.label:
             yield Text(axis.label, x + side[0] * 0.09, y + side[1] * 0.05, side)
         for tick, (x, y) in zip(axis.ticks, ticks, strict=True):
-            yield Text(tick.text, x, y, side, GRAY, optional=True)
+            inner = axis.kind != "names" and tick not in (axis.ticks[0], axis.ticks[-1])
+            yield Text(tick.text, x, y, side, GRAY, optional=True, detail=inner)
 
 
 def dial(reading: Reading) -> Iterator[Mark]:

@@ -28,17 +28,27 @@ _PLACES = (
 
 
 def of_points(points: Points, x: Axis, y: Axis) -> str:
+    if len(points.xy) <= 4:
+        return " at " + ", ".join(pair(one, x, y) for one in points.xy.astype(float))
+    return _cloud(points, x, y) + (f", colored by {points.scale.label or 'value'}" if points.scale else "")
+
+
+def _cloud(points: Points, x: Axis, y: Axis) -> str:
     xy = points.xy.astype(float)
-    if len(xy) <= 4:
-        return " at " + ", ".join(pair(one, x, y) for one in xy)
     low, high = np.sort(xy * (rising(x), rising(y)), axis=0)[[0, -1]] * (rising(x), rising(y))
-    text = f", from {value_at(x, low[0])} to {value_at(x, high[0])} across"
-    text += f" and {value_at(y, low[1])} to {value_at(y, high[1])} up"
+    (left, right), (bottom, top) = ([value_at(axis, end[at]) for end in (low, high)] for at, axis in enumerate((x, y)))
+    if left == right and bottom == top:
+        return f", all at ({left}, {top})"
+    if bottom == top:
+        return f", at {top}, from {left} to {right} across"
+    if left == right:
+        return f", at {left}, from {bottom} to {top} up"
+    text = f", from {left} to {right} across and {bottom} to {top} up"
     spread = np.cov(xy.T, fweights=points.counts)
     correlation = spread[0, 1] / np.sqrt(spread[0, 0] * spread[1, 1]) * rising(x) * rising(y)
     if abs(correlation) > 0.4:
         text += f", {'rising' if correlation > 0 else 'falling'} {'closely' if abs(correlation) > 0.85 else 'loosely'}"
-    return text + (f", colored by {points.scale.label or 'value'}" if points.scale else "")
+    return text
 
 
 def of_line(line: Line, name: str, x: Axis, y: Axis) -> Iterator[str]:
@@ -104,10 +114,12 @@ def of_bars(bars: Bars, name: str, across: Axis, along: Axis) -> str:
     values = [
         f"{value_at(across, middle)}: {number(round(size, 9))}" for middle, size in zip(middles, sizes, strict=True)
     ]
+    beyond = int(((np.abs(tips - 0.5) > 0.500001) & (tips != bases)).sum())
+    cut = f" {count(beyond, 'bar')} {'ends' if beyond == 1 else 'end'} off the plot." if beyond else ""
     if len(values) <= (MOST_ITEMS if across.kind == "names" else 5):
-        return f"Bars{name}: {'; '.join(values)}."
+        return f"Bars{name}: {'; '.join(values)}.{cut}"
     extent = f"from {value_at(across, bars.boxes[:, :2].min())} to {value_at(across, bars.boxes[:, :2].max())}"
-    return f"{count(len(values), 'bar')}{name} {extent}; the longest is at {values[int(np.abs(sizes).argmax())]}."
+    return f"{count(len(values), 'bar')}{name} {extent}; the longest is at {values[int(np.abs(sizes).argmax())]}.{cut}"
 
 
 def of_boxes(lines: list[Line], panel: Panel) -> Iterator[str]:

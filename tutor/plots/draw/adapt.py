@@ -1,4 +1,4 @@
-"""Changes to a scene that suit it to a terminal: its spelling, and turning a panel on its side."""
+"""Changes to a scene that suit it to a terminal: its spelling, its detail, and turning a panel on its side."""
 
 from dataclasses import fields, is_dataclass, replace
 from typing import Any
@@ -9,6 +9,7 @@ from tutor.plots.draw.canvas import spelled
 from tutor.plots.scene import Area, Array, Arrows, Bars, Field, Line, Mark, Panel, Points, Style, Text, Tick
 from tutor.text import Look
 
+SMALL_SPACE = 18  # rows, under which a 3-D view is only its axes, outlines and points
 _MANY_LINES = ("title", "text", "captions")
 _NO_TEXT = ("colors", "stops", "color", "regions", "styles")
 
@@ -28,6 +29,17 @@ def respelled(value: Any, look: Look, name: str = "") -> Any:
     own = ((field.name, getattr(value, field.name)) for field in fields(value))
     changes = {key: new for key, old in own if (new := respelled(old, look, key)) is not old}
     return replace(value, **changes) if changes else value
+
+
+def suited(panel: Panel, width: int, height: int) -> Panel:
+    """A small 3-D view loses its details, and leaves that point right get their names on that side too."""
+    if panel.space and (height < SMALL_SPACE or width < 3 * SMALL_SPACE):
+        kept = (mark for mark in panel.marks if not (isinstance(mark, Line | Text) and mark.detail))
+        return replace(panel, marks=tuple(kept))
+    rightward = panel.y.kind == "names" and panel.x.stops[0] > panel.x.stops[-1] and panel.right is None
+    if rightward and width >= 70 and any(isinstance(mark, Line) and mark.role == "branch" for mark in panel.marks):
+        return replace(panel, right=replace(panel.y, label=""))
+    return panel
 
 
 def can_turn(panel: Panel) -> bool:

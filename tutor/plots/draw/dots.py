@@ -16,7 +16,7 @@ _CLOUD = 100  # points enough to bury a line
 _STANDS_OUT = 1e9
 _STEPS = 16
 _RAMPS = ("·∘•●", ".oO@")
-_CIRCLED = dict(zip("●•▲■◆▼★◀▶oxvszenc", "○○△□◇▽☆◁▷OXVSZENC", strict=True))
+_CIRCLED = dict(zip("●•▲■□×◆▼★◀▶oxvszenc", "○○△□▣⊗◇▽☆◁▷OXVSZENC", strict=True))
 
 
 def is_crowd(panel: Panel) -> bool:

@@ -3,7 +3,7 @@
 They are painted in order on a grid with eight slices to a cell, which block characters can show.
 """
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
@@ -18,7 +18,8 @@ from tutor.text import Look
 
 _RISING = np.array(list(" ▁▂▃▄▅▆▇█"))
 _HANGING = np.array(list(" ▔▔▀▀▀███"))
-_GROWING = " ▏▎▍▌▋▊▉█"
+_GROWING = " ▏▎▍▌▋▊▉█▕"  # the last is for a sliver that grows leftward
+TIPS = np.array(list('▁▂▃▄▅▆▇▔▀▏▎▍▌▋▊▉▕_"'))
 OVERLAP = ("▓", "%")
 
 
@@ -87,7 +88,7 @@ def draw_fills(panel: Panel, canvas: Canvas, x: Ruler, y: Ruler, pens: Pens) -> 
     if not filled:
         return canvas.bg.copy()
     sheet = _Sheet(x, y, pens)
-    for mark in filled:
+    for mark in _grouped(filled, x):
         if isinstance(mark, Field):
             _field(mark, sheet, pale=is_backdrop(panel))
         elif isinstance(mark, Area):
@@ -95,6 +96,22 @@ def draw_fills(panel: Panel, canvas: Canvas, x: Ruler, y: Ruler, pens: Pens) -> 
         else:
             _bars(mark, sheet)
     return _to_cells(sheet, canvas)
+
+
+def _grouped(marks: list[Field | Area | Bars], x: Ruler) -> list[Field | Area | Bars]:
+    """Bars that stand shoulder to shoulder in groups, moved onto whole cells so that rounding opens no gaps."""
+    bars = [mark for mark in marks if isinstance(mark, Bars) and not mark.horizontal and len(mark.boxes)]
+    if len(bars) < 2 or len(bars) < len(marks) or len({mark.boxes.shape for mark in bars}) > 1:
+        return marks
+    sides = x.at(np.array([mark.boxes[:, :2] for mark in bars]))
+    widths = sides[..., 1] - sides[..., 0]
+    cells = np.floor(widths.min() + 1e-6)
+    touching = np.ptp(widths) < 1e-6 and np.abs(sides[1:, :, 0] - sides[:-1, :, 1]).max() < 1e-6
+    if not touching or cells < len(bars):  # thin bars would slip from under their labels and error bars
+        return marks
+    first = np.floor(sides.mean(axis=(0, 2)) - cells * len(bars) / 2 + 0.5001)[:, None]
+    edges = ((first + cells * np.array([index, index + 1]) - x.offset) / x.scale for index in range(len(bars)))
+    return [replace(mark, boxes=np.hstack([own, mark.boxes[:, 2:]])) for mark, own in zip(bars, edges, strict=True)]
 
 
 def _field(mark: Field, sheet: _Sheet, *, pale: bool) -> None:
@@ -141,13 +158,16 @@ def _bars(mark: Bars, sheet: _Sheet) -> None:
         if base == tip:
             continue
         low, high = round(min(base, tip)), round(max(base, tip))
-        high = max(high, low + 1)  # a bar that is not zero shows
+        if low == high:  # a bar that is not zero shows, on its own side of its base
+            low, high = (low, low + 1) if tip > base else (max(high - 1, 0), high)
         if not mark.horizontal:
             covered[low:high, start:stop] = True
             continue
         first = low // 8 if tip > base else (low + 4) // 8
         covered[start * 8 : stop * 8 - parted, first : high // 8] = True
-        if high % 8 and high // 8 < along.size:
+        if tip < base and first * 8 == high > 0:
+            sheet.tips.append((slice(start, stop), first - 1, -1, sheet.paint(mark.style)))
+        elif high % 8 and high // 8 < along.size:
             sheet.tips.append((slice(start, stop), high // 8, high % 8, sheet.paint(mark.style)))
     sheet.cover(covered, mark.style)
 
@@ -197,8 +217,10 @@ def _to_cells(sheet: _Sheet, canvas: Canvas) -> Array:
         canvas.chars[partial] = "_" if look.ascii else _RISING[level[partial]]
         hanging = (low == 0) & (glyphs[high] == "█") & solid[high]
         canvas.chars[hanging] = _HANGING[8 - level[hanging]]
+        faint = (main == 0) & (low == 0) & solid[high] & ~hanging
+        canvas.chars[faint] = sheet.pens.choose("▔", '"')
         if look.color:
-            canvas.fg[:] = colors[np.where(partial, low, main)]
+            canvas.fg[:] = colors[np.where(partial, low, np.where(faint, high, main))]
             behind = (main > 0) & ~solid[main]
             canvas.bg[behind] = colors[main][behind]
             canvas.fg[behind] = palette.mix(canvas.bg[behind], 0x808080, 0.6)

@@ -110,8 +110,9 @@ def _draw_row(row: list[Keyed], across: int, shared: int, width: int, height: in
         row = [row[0], *((replace(panel, y=replace(panel.y, ticks=(), label="")), key) for panel, key in row[1:])]
     widths = [each + shared] + [each] * (len(row) - 1)
     layouts = _lined_up(row, widths, height, pens)
-    if shared and all(layout.y == layouts[0].y for layout in layouts):
-        layouts[1:] = [replace(layout, y_ticks=dict.fromkeys(layouts[0].y_ticks, "")) for layout in layouts[1:]]
+    if shared and all(layout.y.size == layouts[0].y.size for layout in layouts):
+        marked = dict.fromkeys(layouts[0].y_ticks, "")
+        layouts[1:] = [replace(layout, y=layouts[0].y, y_ticks=marked) for layout in layouts[1:]]
     drawn = [draw_panel(layout, own, pens) for layout, own in zip(layouts, widths, strict=True)]
     canvas = Canvas.blank(width, max(one.height for one in drawn))
     for index, one in enumerate(drawn):

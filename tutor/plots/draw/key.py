@@ -10,8 +10,9 @@ from tutor.plots.draw.canvas import Row, Span, length
 from tutor.plots.draw.dots import graded, is_crowd
 from tutor.plots.draw.fills import OVERLAP, is_backdrop, shades
 from tutor.plots.draw.labels import grid_of
+from tutor.plots.draw.layout import gutter
 from tutor.plots.draw.pens import FEW_RINGS, Pens
-from tutor.plots.scene import Bars, Entry, Field, Panel, Points, Scale, Style
+from tutor.plots.scene import Bars, Entry, Field, Panel, Points, Scale, Style, Text
 
 _DASHES = {"solid": ("──", "--"), "dashed": ("╴╴╴", "- -"), "dotted": ("···", "..."), "dashdot": ("─·─", "-.-")}
 _UPRIGHTS = {"solid": "│|", "dashed": "╎!", "dotted": "┊:", "dashdot": "╎!"}
@@ -27,7 +28,7 @@ def key_items(panel: Panel, pens: Pens, width: int) -> list[Row]:
     if is_crowd(panel):
         items.append([Span(pens.choose("·", ".") + " few points", muted)])
     for mark in panel.marks:
-        if isinstance(mark, Field | Points) and mark.scale is not None and _needs_scale(mark, mark.scale, panel, pens):
+        if isinstance(mark, Field | Points) and mark.scale and _needs_scale(mark, mark.scale, panel, pens, width):
             item = scale_item(mark.scale, pens, width, dots=isinstance(mark, Points), pale=is_backdrop(panel))
             items += [] if item in items else [item]
     return items
@@ -89,7 +90,9 @@ def _overlap(panel: Panel) -> tuple[Bars, Bars] | None:
     return None
 
 
-def _needs_scale(mark: Field | Points, scale: Scale, panel: Panel, pens: Pens) -> bool:
+def _needs_scale(mark: Field | Points, scale: Scale, panel: Panel, pens: Pens, width: int) -> bool:
+    if isinstance(mark, Field) and _cells_tell(mark, scale, panel, width):
+        return False
     if scale.asked or not scale.ticks:
         return scale.asked
     if isinstance(mark, Points):
@@ -97,8 +100,16 @@ def _needs_scale(mark: Field | Points, scale: Scale, panel: Panel, pens: Pens) -
     return panel.framed and grid_of(panel) is None and (is_backdrop(panel) or not pens.look.color)
 
 
+def _cells_tell(field: Field, scale: Scale, panel: Panel, width: int) -> bool:
+    """Whether every cell shows its value, so that an unlabeled scale would add nothing."""
+    texts = [mark.text for mark in panel.marks if isinstance(mark, Text)]
+    if scale.label or len(texts) < field.cells.size or not {tick.text for tick in scale.ticks} <= set(texts):
+        return False
+    return int(field.cells.shape[1]) * (max(map(len, texts)) + 1) <= width - gutter(panel.y, width) - 5
+
+
 def scale_item(scale: Scale, pens: Pens, width: int, *, dots: bool = False, pale: bool = False) -> Row:
-    """A ramp with its values set into it: `0 ░░▒▒ 5 ▓▓██ 10`."""
+    """A ramp between its values: `0 ░░▒▒▓▓██ 10`."""
     muted = palette.muted(pens.look.dark)
     row = [Span(scale.label + " ")] if scale.label else []
     cells = min(max(width - length(row) - sum(len(tick.text) + 2 for tick in scale.ticks), 8), 16)

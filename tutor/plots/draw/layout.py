@@ -6,12 +6,12 @@ from dataclasses import dataclass, replace
 import numpy as np
 from rich.cells import cell_len
 
-from tutor.plots.draw.adapt import can_turn, turned
+from tutor.plots.draw.adapt import SMALL_SPACE, can_turn, suited, turned
 from tutor.plots.draw.canvas import Row, Span, clipped, flow, length, wrapped
 from tutor.plots.draw.labels import grid_of
 from tutor.plots.draw.palette import BOLD, NONE
 from tutor.plots.draw.pens import Pens
-from tutor.plots.draw.rulers import Placed, Ruler, level_ticks, spacing, upright_ticks
+from tutor.plots.draw.rulers import Placed, Ruler, evened, level_ticks, spacing, upright_ticks
 from tutor.plots.scene import Axis, Bars, Field, Line, Panel, Text, Tick
 
 ROOMY = 16  # rows from which the title, the key and the x label each get rows of their own
@@ -57,6 +57,7 @@ def lay_out(panel: Panel, key: list[Row], width: int, height: int, pens: Pens, u
 
     `unused` rows of the height are left for lining up with other panels.
     """
+    panel = suited(panel, width, height)
     layout = _fitted(panel, key, width, height, pens, [], unused)
     if layout is not None:
         return layout
@@ -184,16 +185,31 @@ def _rulers(panel: Panel, columns: int, rows: int, pens: Pens) -> tuple[Ruler, R
         return _from_base(panel, columns, horizontal=True), _named_rows(panel, rows)
     # An ROC curve is square only by custom, and in a low pane it needs the width.
     rates = all(np.abs(np.subtract(axis.stops[:2], (0, 1))).max() < 0.06 for axis in (panel.x, panel.y) if axis.ticks)
-    if panel.aspect and not (rows < 12 and panel.x.ticks and rates):  # a cell is about twice as tall as it is wide
+    if panel.space and rows < SMALL_SPACE:  # a view in perspective has no true shape, and needs the width
+        columns = min(columns, 6 * rows)
+    elif panel.aspect and not (rows < 12 and panel.x.ticks and rates):  # a cell is about twice as tall as it is wide
         rows = min(rows, max(_LEAST_ROWS, round(columns * panel.aspect / 2)))
         columns = min(columns, max(8, round(2 * rows / panel.aspect)))
-    return _from_base(panel, columns, horizontal=True), _from_base(panel, rows, horizontal=False)
+    return _from_base(panel, columns, horizontal=True), _upright(panel, rows)
+
+
+def _upright(panel: Panel, rows: int) -> Ruler:
+    # A field would leave a blank strip if it shrank, and a circle would flatten.
+    least = 1.0 if any(isinstance(mark, Field) for mark in panel.marks) else 0.92 if panel.aspect else 0.78
+    return evened(panel.y, _from_base(panel, rows, horizontal=False), least, _base(panel, horizontal=False))
+
+
+def _base(panel: Panel, *, horizontal: bool) -> float | None:
+    """Where bars start, if there are any."""
+    bases = [mark.boxes[:, 2] for mark in panel.marks if isinstance(mark, Bars) and mark.horizontal == horizontal]
+    if not bases:
+        return None
+    return min(max(float(bases[0][0]), 0.0), 1.0) if len(bases[0]) and np.ptp(bases[0]) < 1e-9 else 0.0
 
 
 def _from_base(panel: Panel, size: int, *, horizontal: bool) -> Ruler:
     """Bars that go both ways from zero meet on the edge of a cell, where both can start cleanly."""
-    bases = [mark.boxes[:, 2] for mark in panel.marks if isinstance(mark, Bars) and mark.horizontal == horizontal]
-    base = float(bases[0][0]) if bases and len(bases[0]) and np.ptp(bases[0]) < 1e-9 else 0.0
+    base = _base(panel, horizontal=horizontal) or 0.0
     if not 0.5 < base * size < size - 0.5:
         return Ruler(size, size)
     edge = round(base * size)

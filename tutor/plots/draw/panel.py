@@ -8,7 +8,7 @@ from rich.cells import cell_len
 from tutor.plots.draw import palette
 from tutor.plots.draw.canvas import Canvas, Row, Span, clipped, length, stacked, wrapped
 from tutor.plots.draw.dots import point_traces
-from tutor.plots.draw.fills import draw_fills
+from tutor.plots.draw.fills import TIPS, draw_fills
 from tutor.plots.draw.labels import POINT, draw_tags, draw_texts
 from tutor.plots.draw.layout import Layout, tick_rows
 from tutor.plots.draw.palette import NONE
@@ -16,7 +16,7 @@ from tutor.plots.draw.pens import Pens
 from tutor.plots.draw.plotter import Trace, plot
 from tutor.plots.draw.rulers import Placed, level_ticks, upright_ticks
 from tutor.plots.draw.strokes import head_traces, line_traces
-from tutor.plots.scene import Array
+from tutor.plots.scene import Array, Bars, Line
 
 
 def draw_panel(layout: Layout, width: int, pens: Pens) -> Canvas:
@@ -32,6 +32,7 @@ def draw_panel(layout: Layout, width: int, pens: Pens) -> Canvas:
         if panel.framed:
             _frame(body, chars, layout, pens)
         if traces:
+            _spare_bars(layout, inner, owners, traces, pens)
             lines = _overlay(inner, chars[1:-1, 1:-1], owners, traces, ground)
             cost = np.where(lines != 0, 0.5, (owners >= 0) * POINT)
             draw_tags(panel, inner, lines, cost, x, y, pens)
@@ -48,6 +49,22 @@ def draw_panel(layout: Layout, width: int, pens: Pens) -> Canvas:
     below = _ticks(layout.x_ticks, tick_rows(layout.x_ticks), layout.left + 1, width, _tick_color(panel.x.kind, pens))
     parts += [body, below, _centered(layout.footer, layout, width)]
     return stacked([*parts, Canvas.of([row for note in notes for row in wrapped(note, width, muted)], width)])
+
+
+def _spare_bars(layout: Layout, filled: Canvas, owners: Array, traces: list[Trace], pens: Pens) -> None:
+    """A straight line across bars goes behind their tips, and without color to keep them whole, behind all of them."""
+    marks = layout.panel.marks
+    for horizontal in {mark.horizontal for mark in marks if isinstance(mark, Bars)}:
+        for line in (mark for mark in marks if isinstance(mark, Line)):
+            if (at := line.level(0 if horizontal else 1)) is None:
+                continue
+            where = np.s_[:, layout.x.cell(at)] if horizontal else np.s_[layout.y.size - 1 - layout.y.cell(at), :]
+            chars, crossing = filled.chars[where], owners[where]
+            whole = (chars != " ") & (not pens.look.color or pens.look.ascii)
+            if whole.mean() > 0.85:  # too little of the line would show between the bars
+                whole[1::3] = False
+            stroked = np.array([*(bool(trace.dash) for trace in traces), False])[crossing]
+            crossing[stroked & (whole | np.isin(chars, TIPS))] = -1
 
 
 def _overlay(canvas: Canvas, chars: Array, owners: Array, traces: list[Trace], ground: Array) -> Array:

@@ -13,7 +13,7 @@ from tutor.plots.scene import CYCLE, Area, Bars, Field, Line, Panel, Points, Sce
 from tutor.text import Look
 
 # Each pair is (Unicode, ASCII).
-_SERIES = ("●▲■◆×▼★+◀▶", "oxvs*+zenc")
+_SERIES = ("●▲■×◆▼★+◀▶", "oxv*s+zenc")
 _MARKERS = {
     "o": "●o", ".": "•o", ",": "·.", "s": "■s", "^": "▲^", "v": "▼v", "<": "◀<", ">": "▶>", "D": "◆d", "d": "◆d",
     "*": "★*", "x": "×x", "X": "XX", "+": "++", "P": "✚P", "|": "│|", "_": "─-", "ring": "○O",
@@ -104,6 +104,8 @@ def _marker_glyphs(
 
     glyphs: dict[Style, str] = {}
     series = _SERIES[look.ascii]
+    if not look.color:  # filled shapes of one color pass for one another
+        series = series.replace("■", "□")
     for style in sorted(styles, key=lambda style: (style.marker in ("o", "class"), slot(style))):
         asked = _MARKERS.get(style.marker, "  ")[look.ascii].strip()
         if style in landmarks:

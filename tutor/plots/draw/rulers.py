@@ -1,8 +1,10 @@
 """From fractions of an axis to cells, and which tick labels have room."""
 
+import math
 from collections.abc import Iterator
 from dataclasses import dataclass
-from itertools import pairwise
+from functools import lru_cache
+from itertools import islice, pairwise, product
 from typing import Any
 
 import numpy as np
@@ -51,14 +53,53 @@ def spacing(axis: Axis) -> float:
 
 def upright_ticks(axis: Axis, ruler: Ruler) -> dict[int, str]:
     """Labels by row, counted from the bottom."""
+    return _upright_choice(axis, ruler)[1]
+
+
+@lru_cache(maxsize=64)
+def evened(axis: Axis, ruler: Ruler, least: float, pivot: float | None) -> Ruler:
+    """The ruler, stretched a little so that ticks are a whole number of rows apart: uneven gaps make an axis look bent.
+
+    It shrinks to no less than the share `least`, and the fraction `pivot` stays where it is. The data has no say, so
+    an axis with fixed limits holds still while a knob turns.
+    """
+    lowest, best = _upright_choice(axis, ruler)[0], ruler
+    step = spacing(axis) * ruler.scale
+    if not lowest or len(axis.ticks) < 3:
+        return ruler
+    overhang = min(0.04 * ruler.size, 0.45)  # within matplotlib's margin, and too little to move a point by a row
+    fixed = 0.5 if pivot is None else pivot
+    for stride, whole in product((1, 2), (math.floor, math.ceil)):
+        stretch = whole(step * stride) / (step * stride)
+        other = Ruler(ruler.size, ruler.scale * stretch, ruler.at(fixed) - fixed * ruler.scale * stretch)
+        if stretch >= least and other.at(0) >= -overhang and other.at(1) <= ruler.size + overhang:
+            cost = _upright_choice(axis, other)[0] + max(1 - stretch, 0)
+            if cost < lowest:
+                lowest, best = cost, other
+    return best
+
+
+@lru_cache(maxsize=256)
+def _upright_choice(axis: Axis, ruler: Ruler) -> tuple[float, dict[int, str]]:
+    """The fullest labels that have room, or fewer if those are more evenly spaced; and how far they are from ideal."""
+    options = []
+    for thinned, rows in enumerate(islice(_upright_options(axis, ruler), 2)):
+        gaps = [b - a for a, b in pairwise(rows)]
+        uneven = 1 - min(gaps) / max(gaps) if gaps and max(gaps) - min(gaps) == 1 else 0.0
+        if axis.kind in ("names", "date") or not (uneven or thinned or len(rows) < 3):
+            return 0.0, rows
+        options.append((uneven + 0.15 * thinned + 0.15 * max(3 - len(rows), 0) ** 2, rows))
+    return min(options, key=lambda option: option[0], default=(0.0, {}))
+
+
+def _upright_options(axis: Axis, ruler: Ruler) -> Iterator[dict[int, str]]:
     gap = 0.0 if axis.kind == "names" else 1.0 if ruler.size < 6 else 1.6 if ruler.size < 9 else 1.95
     if abs(spacing(axis) * ruler.scale - 1) < 1e-6:  # a tick on every row, as in a matrix
         gap = 0.0
     for ticks in _thinnings(axis):
         rows = {ruler.cell(tick.at): tick.text for tick in ticks}
         if len(rows) == len(ticks) and all((b.at - a.at) * ruler.scale >= gap for a, b in pairwise(ticks)):
-            return rows
-    return {}
+            yield rows
 
 
 def level_ticks(axis: Axis, ruler: Ruler, before: int, after: int, depth: int = 1) -> list[Placed] | None:

@@ -23,9 +23,7 @@ _HEADS = ("→↗↑↖←↙↓↘", ">/^\\</v\\")
 
 def line_traces(panel: Panel, x: Ruler, y: Ruler, pens: Pens) -> Iterator[Trace]:
     lines = [mark for mark in panel.marks if isinstance(mark, Line)]
-    # A cut through a dendrogram shows over its straight runs, and under its joints.
-    branches = list(_branches([line for line in lines if line.role == "branch"], x, y, pens))
-    yield from (trace for trace in branches if trace.glyph in "─│-|")
+    yield from _branches(panel, lines, x, y, pens)
     textured = not pens.look.color and any(isinstance(mark, Field) for mark in panel.marks)
     others = sorted((line for line in lines if line.role != "branch"), key=lambda line: not line.faint)
     for (style, faint), group in groupby(others, lambda line: (line.style, line.faint)):
@@ -35,7 +33,6 @@ def line_traces(panel: Panel, x: Ruler, y: Ruler, pens: Pens) -> Iterator[Trace]
         # In ASCII, a line must be heavier than the texture under it, and a faint one lighter than the rest.
         weight = ("#" if style.dash == "solid" and not faint else "*") if textured else "." * faint
         yield from _stroke(joined(line.xy for line in group), style.dash, color, x, y, pens, weight)
-    yield from (trace for trace in branches if trace.glyph not in "─│-|")
     for mark in panel.marks:
         if isinstance(mark, Arrows):
             yield from _stroke(_shafts(mark, x, y), "solid", pens.ink(mark.style), x, y, pens)
@@ -131,14 +128,27 @@ def _dotted(starts: Array, stops: Array, pattern: str) -> Array:
     return dots
 
 
-def _branches(lines: list[Line], x: Ruler, y: Ruler, pens: Pens) -> Iterator[Trace]:
+def _beside(cuts: list[float], fractions: Array, ruler: Ruler) -> Array:
+    """The cells of these heights, in order. A merge in a cut's own cell moves to the side that it is truly on."""
+    cells = ruler.cells(fractions)
+    for cut in cuts:
+        cells = cells + (cells == ruler.cell(cut)) * np.where(fractions > cut, 1, -1)
+    return np.sort(cells.clip(0, ruler.size - 1))
+
+
+def _branches(panel: Panel, every: list[Line], x: Ruler, y: Ruler, pens: Pens) -> Iterator[Trace]:
     """A dendrogram's brackets, in box-drawing characters that join up."""
+    lines = [line for line in every if line.role == "branch"]
     if not lines:
         return
+    across, up = (
+        [at for line in every if axis.kind != "names" and (at := line.level(index)) is not None and 0 <= at <= 1]
+        for index, axis in enumerate((panel.x, panel.y))
+    )
     arms, colors = np.zeros((2, y.size, x.size), int)
     for line in reversed(lines):  # the trunk comes last, and should not take a cluster's color away
         for ends in np.stack(_clipped(line.xy), axis=1):
-            (left, right), (low, high) = np.sort(x.cells(ends[:, 0])), np.sort(y.cells(ends[:, 1]))
+            (left, right), (low, high) = _beside(across, ends[:, 0], x), _beside(up, ends[:, 1], y)
             arms[low, left:right] |= 2
             arms[low, left + 1 : right + 1] |= 1
             arms[low:high, left] |= 4

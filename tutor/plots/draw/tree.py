@@ -95,7 +95,7 @@ def _outline(node: Node, lead: str, indent: str, width: int, pens: Pens, branch:
         lead, indent = lead[-(width // 2) :], indent[-(width // 2) :]
     lines = [line for line in node.lines if line]
     if not node.children:  # a leaf leads with its answer
-        lines.sort(key=lambda line: not line.startswith("class"))
+        lines.sort(key=lambda line: (not line.startswith("class"), not line.startswith("value") or "[" in line))
     muted = palette.muted(pens.look.dark)
     head = [Span(f"{branch}: ", muted)] if branch else []
     items = [[*head, Span(line, NONE | BOLD, _shade(node, pens))] for line in lines[:1]]
