@@ -1,14 +1,13 @@
 import ast
 import linecache
+import re
+from collections import defaultdict
 from dataclasses import dataclass
-from functools import cache, partial
-from inspect import ismodule
-from math import inf
+from functools import cached_property
 from numbers import Real
 
 import numpy as np
 import pandas as pd
-from sklearn import metrics
 from sklearn.base import is_classifier, is_regressor
 
 from tutor.explain.loaded_table import misread
@@ -16,11 +15,10 @@ from tutor.explain.thing import name_called
 from tutor.explain.values import literal, literals
 from tutor.grading import Choice, Exercise, Script, Wrong, playground, require, same_table
 from tutor.method import Overlap, leaks, notes
-from tutor.method.rows import combine
+from tutor.method.rows import combine, read_rows
 
 FEWEST_ROWS = 20
 MOST_CLASSES = 20
-ARITHMETIC = ast.Constant, ast.BinOp, ast.UnaryOp, ast.operator, ast.unaryop
 
 rescue = Exercise("rescue", same=same_table)
 rescue.slip("skiprows=2", "skiprows=3", "The header was skipped along with the title. Skip 2 lines only.")
@@ -95,17 +93,140 @@ def loaded_as_meant(run):
     require(same_table(table.isna().sum(), run.value("holes")), HOLES)
 
 
+def of_errors(formula):
+    return lambda truth, predicted: formula(truth - predicted, truth)
+
+
+# What a learner may have worked out from the predictions without a library.
+FOR_AMOUNTS = {
+    "r2": of_errors(lambda errors, y: 1 - np.mean(errors**2) / np.var(y)),
+    "mean_squared_error": of_errors(lambda errors, y: np.mean(errors**2)),
+    "summed_squared_error": of_errors(lambda errors, y: np.sum(errors**2)),
+    "mean_absolute_error": of_errors(lambda errors, y: np.mean(abs(errors))),
+    "summed_absolute_error": of_errors(lambda errors, y: np.sum(abs(errors))),
+    "median_absolute_error": of_errors(lambda errors, y: np.median(abs(errors))),
+    "max_error": of_errors(lambda errors, y: np.max(abs(errors))),
+    "mean_absolute_percentage_error": of_errors(lambda errors, y: np.mean(abs(errors / y))),
+}
+SYMMETRIC = re.compile(r"accuracy|f1(_m..ro)?|matthews.*|cohen.*|(hamming|zero_one)_loss|(?!.*percentage).*_error")
+
+
+def by_hand(truth, predicted, is_amount):
+    right, classes = truth == predicted, np.unique(truth)
+    found = {name: formula(truth, predicted) for name, formula in FOR_AMOUNTS.items()} if is_amount else {}
+    if is_amount and np.any(predicted % 1):  # whole numbers may be either amounts or classes
+        return found
+    recalls = [right[truth == label].mean() for label in classes]
+    found |= {"accuracy": right.mean(), "balanced_accuracy": np.mean(recalls)}
+    for label, recall in zip(classes, recalls, strict=True) if len(classes) == 2 else ():
+        precision, suffix = right[predicted == label].sum() / max(1, sum(predicted == label)), f"_{classes[0]}"
+        scores = {"recall": recall, "precision": precision, "f1": 2 * precision * recall / (precision + recall or 1)}
+        found |= {name + suffix * bool(label == classes[0]): score for name, score in scores.items()}
+    return found
+
+
+def truth_of(run, call):
+    """The true values of the rows that a call predicted for. None where those rows cannot be told."""
+    X, y = pd.DataFrame(run.value("X")), target_of(run).to_numpy()
+    everything, fit = np.sort(read_rows(y).keys), call.fit
+    targets = fit.targets if fit else call.targets
+    if not targets or not np.isin(targets.keys, everything).all():  # fitted on another form of `y`, such as its log
+        return None
+    if call.name == "cross_val_predict" and call.rows == len(y):
+        return y
+    rows, backwards = call.rows_of(X), call.rows_of(X[::-1])  # these disagree where rows are equal
+    if rows.min() >= 0 and np.array_equal(y[rows], y[::-1][backwards]):
+        return y[rows]
+    rests = [  # such as `y_test`: what the fit left of `y`
+        np.ravel(value)
+        for value in run.variables.values()
+        if isinstance(value, np.ndarray | pd.Series)
+        and np.array_equal(np.sort(np.append(read_rows(value).keys, targets.keys)), everything)
+    ]
+    return rests[0] if rests and all(np.array_equal(rests[0], rest) for rest in rests) else None
+
+
+def guesses_of(run, call):
+    """A call's predictions, flat, with probabilities as their likeliest class. None if it kept none."""
+    kept, classes = call.predictions, np.unique(target_of(run))
+    if kept is None or call.method == "decision_function":
+        return None
+    if kept.size == len(kept):
+        return kept.ravel()
+    return classes[kept.argmax(axis=1)] if kept.shape[1] == len(classes) else None
+
+
+def forms(name, values):
+    """A measure's values in each form that is a measure still, such as a root, a percentage or an error rate."""
+    if name.startswith("root_"):
+        name, values = name.removeprefix("root_"), values**2
+    found = [(name, values)]
+    if "squared" in name:
+        found += [(f"root_{name}", np.sqrt(values)), (f"root_{name}", np.sqrt(values.mean(keepdims=True)))]
+    if re.search("error|loss|deviance|brier", name):
+        found += [(f"-{form}", -part) for form, part in found]
+    else:
+        found += [(f"1 - {name}", 1 - values)]
+    return found + [(f"100 * {form}", 100 * part) for form, part in found]
+
+
+def is_about(reported, values):
+    """Whether a number is the mean of these, perhaps rounded. Rounding keeps the sign, even on reaching 0."""
+    mean = np.mean(values)
+    places = range(0 if abs(mean) >= 10 else 1, 9)
+    rounded = [np.round(mean, n) for n in places]
+    rounded += [np.round(values, n).mean() for n in places[1:] if np.size(values) > 1]
+    same_sign = np.signbit(reported) == np.signbit(rounded)
+    return np.isclose(reported, mean, 1e-6, 1e-12) or any(same_sign & np.isclose(reported, rounded, 1e-9, 0))
+
+
 @dataclass(frozen=True)
 class Trial:
-    """A test on held-out rows, or the tests of a set of folds."""
+    """A call of the learner's that tests a model, or the calls of a loop over folds."""
 
-    tests: list
+    run: object
+    calls: list
+
+    @cached_property
+    def tests(self):
+        record = self.run.record
+        steps = [step for call in self.calls for step in (call.steps if call.is_fit else [call]) if not step.is_fit]
+        leaves = [leaf for step in steps for leaf in step.leaves() if leaf in record.tests]
+        return [leaf for leaf in leaves if record.overlap(leaf) is not Overlap.SAME] or leaves
+
+    @cached_property
+    def pairs(self):
+        """Each call's true values and predictions."""
+        guesses = [guesses_of(self.run, call) for call in self.calls]
+        if any(guess is None for guess in guesses):
+            return []
+        return [(truth_of(self.run, call), guess) for call, guess in zip(self.calls, guesses, strict=True)]
 
     @property
-    def value(self):
-        """None where a metric or the learner's own arithmetic did the scoring, which the record does not keep."""
-        scores = [test.score for test in self.tests]
-        return np.mean(scores) if scores and None not in scores else None
+    def is_opaque(self):
+        """Whether only the learner's own arithmetic scored it, on rows that the record cannot follow."""
+        return not any(call.measures for call in self.calls) and any(truth is None for truth, _ in self.pairs)
+
+    def measured(self):
+        """Each measure that a library gave for all of the calls, with all of its values."""
+        for name in {measure.name for measure in self.calls[0].measures}:
+            for same in zip(*([m for m in call.measures if m.name == name] for call in self.calls), strict=False):
+                yield same[0], np.concatenate([measure.values for measure in same])
+
+    def worked_out(self):
+        if self.pairs and all(truth is not None for truth, _ in self.pairs):
+            is_amount = all(truth.dtype.kind in "iuf" and guess.dtype.kind == "f" for truth, guess in self.pairs)
+            pooled = [np.concatenate(side) for side in zip(*self.pairs, strict=True)]
+            for pairs in (self.pairs, [pooled]):
+                with np.errstate(all="ignore"):
+                    scores = pd.DataFrame([by_hand(*pair, is_amount) for pair in pairs])
+                yield from ((name, column.to_numpy()) for name, column in scores.items())
+
+    def readings_of(self, reported):
+        """The names of the measures by which this trial gives the number."""
+        sound = [(measure.name, values) for measure, values in self.measured() if not is_swapped(measure)]
+        every = (form for reading in (*sound, *self.worked_out()) for form in forms(*reading))
+        return {name for name, values in every if is_about(reported, values)}
 
     def is_of(self, dummy):
         return all(test.name.startswith("Dummy") == dummy for test in self.tests)
@@ -119,190 +240,67 @@ class Trial:
         return sum(test.rows for test in self.tests) == sum(test.rows for test in other.tests)
 
 
-def trials(record):
-    outermost = [call for call in record.validations if call.name.islower() and not call.via]
-    for validation in outermost:
-        leaves = [leaf for step in validation.steps if not step.is_fit for leaf in step.leaves()]
-        yield Trial([leaf for leaf in leaves if leaf in record.tests and record.overlap(leaf) is not Overlap.SAME])
-    tests = [call for call in record.held_out if call not in record.validations]
-    yield from (Trial([test]) for test in tests)
-    for place in {(test.line, test.name) for test in tests}:  # folds written as a loop
-        yield Trial([test for test in tests if (test.line, test.name) == place])
+def is_swapped(measure):
+    return measure.swapped and not SYMMETRIC.fullmatch(measure.name)
 
 
-def is_about(reported, value):
-    """Equal, or rounded to two or more decimals."""
-    return value is not None and any(abs(reported - round(value, digits)) < 1e-9 for digits in (2, 3, 4, 5, 6, 12))
+def outermost(call):
+    return [call, *call.enclosing][-1]
 
 
-def training_scores(record, X, y):
-    """What the usual measures give on the rows that each model was fitted on."""
-    for test in record.tests:
-        if test.in_fold or record.overlap(test) is Overlap.NONE:
-            continue
-        yield test.score
-        whole = [test, *test.enclosing][-1]
-        rows = whole.rows_of(X)
-        if test.method == "predict" and not whole.transformed and rows.min() >= 0 and whole.estimator is not None:
-            part = X.iloc[rows] if hasattr(X, "iloc") else X[rows]
-            pair = y.iloc[rows], whole.estimator.predict(part)
-            if is_classifier(whole.estimator):
-                yield from (metrics.accuracy_score(*pair), metrics.balanced_accuracy_score(*pair))
-            else:
-                squared = metrics.mean_squared_error(*pair)
-                yield from (metrics.r2_score(*pair), metrics.mean_absolute_error(*pair), squared, squared**0.5)
-
-
-parse = cache(ast.parse)
-
-
-def nodes_of(run, *kinds):
-    """The script's nodes of these kinds, in the order written."""
-    tree = parse("".join(linecache.getlines(run.variables["__file__"])))
-    return sorted((node for node in ast.walk(tree) if isinstance(node, kinds)), key=lambda node: node.lineno)
-
-
-def origin(run, node):
-    """The expression that last set a name, or that the learner's own function returns. Else `node` itself."""
-    if isinstance(node, ast.Call):
-        own = [one for one in nodes_of(run, ast.FunctionDef) if one.name == ast.unparse(node.func)]
-        last = own[-1].body[-1] if own and own[-1].end_lineno < node.lineno else None
-        return origin(run, last.value) if isinstance(last, ast.Return) else node
-    for made in reversed(nodes_of(run, ast.Assign, ast.AugAssign)) if isinstance(node, ast.Name) else ():
-        target = made.targets[0] if isinstance(made, ast.Assign) else made.target
-        names = [ast.unparse(item) for item in getattr(target, "elts", [target])]
-        if made.end_lineno < node.lineno and node.id in names:
-            if isinstance(made, ast.AugAssign):
-                return ast.copy_location(ast.BinOp(target, made.op, made.value), made)
-            values = getattr(made.value, "elts", []) if len(names) > 1 else [made.value]
-            return origin(run, values[names.index(node.id)]) if len(values) == len(names) else node
-    return node
-
-
-def measure_of(run, node):
-    """The measure that an expression computes, such as "r2", or "" for the learner's own formula.
-
-    The record keeps what `score` returns but not what a metric does, so a metric's result is followed through the
-    code instead. Anything done to it that makes it no measure at all is refused.
-    """
-    node = origin(run, node)
-    called = name_called(node)
-    if isinstance(node, ast.UnaryOp):
-        return without_sign(run, node, node.operand)
-    if isinstance(node, ast.BinOp):
-        return after_arithmetic(run, node)
-    if called in ("float", "item", "round", "mean", "abs", "sqrt"):
-        if called == "abs":
-            return without_sign(run, node, operand(run, node))
-        measure = measure_of(run, operand(run, node))
-        return f"root_{measure}" if measure and called == "sqrt" else measure
-    require(called not in ("max", "min", "maximum", "minimum", "clip"), altered(node))
-    if called in ("sum", "median"):  # of the rows' errors is a measure, but not of the folds' scores
-        inner = origin(run, operand(run, node))
-        require(not (is_scored(run, inner) or isinstance(inner, ast.List)), altered(node))
-    if called in ("score", "cross_val_score"):
-        scoring = next((origin(run, word.value) for word in node.keywords if word.arg == "scoring"), ast.Constant(None))
-        default = "r2" if any(fit.name == "DummyRegressor" for fit in run.record.model_fits) else "accuracy"
-        return scoring.value or default if isinstance(scoring, ast.Constant) else ""
-    if called == "r2_score" and node.args:
-        require(
-            name_called(origin(run, node.args[0])) not in ("predict", "cross_val_predict"),
-            f"Line {node.lineno} gives `r2_score` the predictions first, which changes R². The true values go first.",
-        )
-    return called.removesuffix("_score") if called in metrics.__all__ else ""
-
-
-def operand(run, call):
-    """`scores`, in `scores.mean()` as in `np.mean(scores)` or `round(scores, 2)`."""
-    is_method = isinstance(call.func, ast.Attribute) and not ismodule(run.variables.get(ast.unparse(call.func.value)))
-    return call.func.value if is_method else [*call.args, *(word.value for word in call.keywords)][0]
-
-
-def altered(node):
-    return (
-        f"Line {node.lineno} changes a score after it was measured, so it is no longer the held-out score. "
-        "Report the measure as it comes, or its mean over all the folds."
-    )
-
-
-def without_sign(run, node, inner):
-    measure = measure_of(run, inner)
-    require(not measure or "neg_" in measure or "error" in measure, altered(node))
-    return measure.replace("neg_", "")
-
-
-def after_arithmetic(run, node):
-    """A root, a percentage, an error rate and a mean written out are measures still. A bonus is not."""
-    sides = node.left, node.right
-    left, right = map(partial(constant, run), sides)
-    if left is None and right is None:
-        is_mixed = isinstance(node.op, ast.Add | ast.Sub) and any(is_scored(run, side) for side in sides)
-        require(not is_mixed, altered(node))
-        return ""
-    inner, number = (node.left, right) if left is None else (node.right, left)
-    divisor = {ast.Div: right, ast.Mult: number and round(1 / number, 9)}.get(type(node.op))
-    is_mean = divisor and divisor % 1 == 0 and divisor > 1 and not is_scored(run, inner)
-    if is_mean or (isinstance(node.op, ast.Add) and number == 0):  # a total that starts from 0
-        return ""
-    if isinstance(node.op, ast.Mult) and number == -1:
-        return without_sign(run, node, inner)
-    forms = {(ast.Pow, 0.5): "root_{}", (ast.Pow, 2): "", (ast.Mult, 100): "100 * {}", (ast.Sub, 1): "1 - {}"}
-    form = forms.get((type(node.op), number))
-    require(form is not None and not (isinstance(node.op, ast.Sub) and left is None), altered(node))
-    measure = measure_of(run, inner)
-    return form.format(measure) if measure else ""
-
-
-def is_scored(run, node):
-    """Whether a library's score comes out here, itself or as a mean."""
-    node = origin(run, node)
-    if name_called(node) in ("mean", "float"):
-        return is_scored(run, operand(run, node))
-    return name_called(node) in ("score", "cross_val_score", *metrics.__all__)
-
-
-def constant(run, node):
-    """The number that an expression is, however it is written. None if it depends on data."""
-    node = origin(run, node)
-    is_typed = all(isinstance(part, ARITHMETIC) for part in ast.walk(node))
-    return eval(ast.unparse(node), {}) if is_typed else None
-
-
-def at_the_end(name):
-    return ast.Name(name, lineno=inf)
+def held_out_trials(run):
+    record, loops = run.record, defaultdict(list)
+    calls = [call for call in record.held_out if not call.in_fold and (call.name.islower() or not call.is_fit)]
+    for call in dict.fromkeys(map(outermost, calls)):
+        yield Trial(run, [call])
+        loops[call.line, call.method, *{leaf.name for leaf in call.leaves()[-1:]}].append(call)
+    for loop in (loop for loop in loops.values() if len(loop) > 1):
+        yield Trial(run, loop)
+        # One function may have run the folds for several models, each time through all the rows.
+        rounds = (np.cumsum([call.rows for call in loop]) - 1) // len(run.value("X"))
+        yield from (Trial(run, [loop[at] for at in np.flatnonzero(rounds == n)]) for n in np.unique(rounds))
 
 
 def trials_behind(run, name, dummy):
-    """The held-out trials that the number called `name` may have come from."""
+    """The held-out trials that give the number called `name`, each with the measures that do. None stands for any."""
     record, reported = run.record, run.value(name)
     require(
         isinstance(reported, Real), f"`{name}` should be one number. For the scores of folds, take their `.mean()`."
     )
     require(np.isfinite(reported), f"`{name}` is NaN, so a fold failed or had too few rows. Read the warning.")
-    ours = [trial for trial in trials(record) if trial.is_of(dummy)]
-    if exact := [trial for trial in ours if is_about(reported, trial.value)]:
-        return exact
+    ours = [trial for trial in held_out_trials(run) if trial.is_of(dummy)]
+    if found := [(trial, names) for trial in ours if (names := trial.readings_of(reported))]:
+        return found
+    for measure, values in (pair for trial in ours for pair in trial.measured()):
+        require(
+            not (is_swapped(measure) and is_about(reported, values)),
+            f"Line {measure.line} gives the metric the predictions first, which changes its result. "
+            "The true values go first.",
+        )
+    seen = [test for test in record.tests if not test.in_fold and record.overlap(test) is not Overlap.NONE]
     require(
-        not any(is_about(reported, value) for value in training_scores(record, run.value("X"), target_of(run))),
+        not any(Trial(run, [outermost(test)]).readings_of(reported) for test in seen),
         f"`{name}` was measured on rows that the model was fitted on. Report the score on the held-out rows.",
     )
     require(
         dummy
-        or not any(is_about(reported, getattr(call.estimator, "best_score_", None)) for call in record.validations),
+        or not any(is_about(reported, getattr(call.estimator, "best_score_", np.nan)) for call in record.validations),
         "`score` is the search's `best_score_`. The folds that chose the winner flatter it. "
         "Score the search on rows that it has not seen, or give it to `cross_val_score`.",
     )
     who = "a `DummyRegressor` or `DummyClassifier`" if dummy else "your model"
     require(ours, f"No held-out rows were given to {who}. Use `cross_val_score`, or split, `fit` and `score`.")
-    is_typed = not any(isinstance(node, ast.Name) for node in ast.walk(origin(run, at_the_end(name))))
-    unseen = [trial for trial in ours if trial.value is None]
-    require(
-        unseen and not is_typed,
-        f"`{name}` is not the held-out score of {who}. Set it to the score on the test rows, or the mean of all the "
-        "folds' scores, as your code computes it.",
+    opaque = [(trial, None) for trial in ours if trial.is_opaque]
+    require(opaque, not_held_out(name, who))
+    return opaque
+
+
+def not_held_out(name, who):
+    return (
+        f"`{name}` is not the held-out score of {who}. Check for a step that changes a score after it is measured: "
+        "report it as it comes, or the mean over all the folds. For an unusual formula of your own, give "
+        "`cross_val_score` the option `scoring=make_scorer(formula)`."
     )
-    measure_of(run, at_the_end(name))
-    return unseen
 
 
 def target_of(run):
@@ -375,7 +373,8 @@ OTHER_MEASURES = "The two scores use different measures. Compute both in the sam
 def nothing_leaks(run):
     for note in leaks(run.record) or notes(run.record):
         raise Wrong(note)
-    calls = nodes_of(run, ast.Call)  # the record does not see what pandas learns
+    tree = ast.parse("".join(linecache.getlines(run.variables["__file__"])))  # the record does not see pandas
+    calls = sorted((node for node in ast.walk(tree) if isinstance(node, ast.Call)), key=lambda node: node.lineno)
     splits = [call for call in calls if name_called(call).startswith(("train_test_split", "cross_val"))]
     for call in (call for call in calls if splits and name_called(call) == "fillna"):
         require(
@@ -388,12 +387,8 @@ def nothing_leaks(run):
 @honest_score.judge
 def compared_fairly(run):
     scores, baselines = trials_behind(run, "score", dummy=False), sound_baseline(run)
-    require(any(score.same_rows(dummy) for score in scores for dummy in baselines), OTHER_ROWS)
-    # `score` gives at most 1, and a constant guess has an R² of at most 0.
-    is_default = scores[0].value is not None, baselines[0].value is not None
-    is_regression = any(test.name == "DummyRegressor" for test in baselines[0].tests)
-    too_high = run.value("score") > 1 or run.value("baseline") > (1e-9 if is_regression else 1)
-    require(not (any(is_default) and too_high), OTHER_MEASURES)
+    fair = [(ours, theirs) for trial, ours in scores for dummy, theirs in baselines if trial.same_rows(dummy)]
+    require(fair, OTHER_ROWS)
     models = [
         fit.estimator for fit in run.record.model_fits if not fit.name.startswith("Dummy") and fit.estimator is not None
     ]
@@ -403,9 +398,7 @@ def compared_fairly(run):
             not (models and dummies and all(map(is_kind, models))) or dummy in dummies,
             f"One score is an accuracy and the other an R², so they cannot be compared. Your model needs a `{dummy}`.",
         )
-    if not all(is_default):
-        measures = {measure_of(run, at_the_end(name)) for name in ("score", "baseline")}
-        require(len(measures - {""}) < 2, OTHER_MEASURES)
+    require(any(None in (ours, theirs) or ours & theirs for ours, theirs in fair), OTHER_MEASURES)
 
 
 honest_score.equivalent("KFold(5", "Any number of folds is sound.")
@@ -413,8 +406,7 @@ honest_score.slip("table.drop(columns=target)", "table", TARGET_IN_X)
 honest_score.slip(
     "(model, X, y, cv=folds).mean()",
     "(model, X, y, cv=folds).max()",
-    "`score` is not the held-out score of your model. Set it to the score on the test rows, or the mean of all the "
-    "folds' scores, as your code computes it.",
+    not_held_out("score", "your model"),
 )
 honest_score.slip(
     "score = cross_val_score(model, X, y, cv=folds).mean()",
@@ -429,8 +421,7 @@ honest_score.slip(
 honest_score.slip(
     "(model, X, y, cv=folds).mean()",
     '(model, X, y, cv=folds, scoring="r2").mean() + 0.1',
-    "Line 26 changes a score after it was measured, so it is no longer the held-out score. "
-    "Report the measure as it comes, or its mean over all the folds.",
+    not_held_out("score", "your model"),
 )
 honest_score.slip(
     "(model, X, y, cv=folds)", '(model, X, y, cv=folds, scoring="neg_mean_absolute_error")', OTHER_MEASURES

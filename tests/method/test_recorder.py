@@ -177,3 +177,13 @@ def test_unusual_data_passes_through_untouched():
     with recording() as record:
         assert all(FunctionTransformer().fit_transform(thing) is thing for thing in things)
     assert [call.rows for call in record.calls] == [2, 2, 0, 0, 0, 3, 40]
+
+
+def test_a_measure_has_one_name_and_value_however_it_is_asked_for():
+    with recording() as record:
+        model = LogisticRegression().fit(X[TRAIN], y[TRAIN])
+        accuracy = model.score(X[TEST], y[TEST])
+        accuracy_score(model.predict(X[TEST]), y[TEST])
+        cross_val_score(model, X, y, cv=[(TRAIN, TEST)], scoring="accuracy")
+    kept = [(one.name, one.values, one.swapped) for call in record.calls for one in call.measures]
+    assert kept == [("accuracy", (accuracy,), swapped) for swapped in (False, True, False)]

@@ -40,6 +40,9 @@ A script on data that the judge has never seen:
 
     sound = record.held_out and record.baselines and not leaks(record)
 
+`call.measures` holds each number that `score`, a cross-validation or a metric gave for a call of the learner's own, and
+`call.predictions` what it predicted. A reported score can be compared with those.
+
 `notes(record)` is what `tutor run` says about any script; `remarks(record)` adds each note's `Flaw` and line.
 
 Not seen: a learner's own arithmetic on rows (after it, `rows_of` gives -1), and fits in other processes (`n_jobs`).

@@ -9,6 +9,7 @@ from typing import Any
 
 import numpy as np
 
+from tutor.method.measures import Measure
 from tutor.method.rows import Indices, Rows, contains, locate, locate_by_columns, locate_rows, read_rows
 
 FITS = ("fit", "partial_fit", "fit_transform", "fit_predict")
@@ -49,6 +50,10 @@ class Call:
     """The line on which `score`, or a function of `sklearn.metrics`, judged this call's predictions."""
     score: float | None = None
     """What `score` returned."""
+    measures: list[Measure] = field(default_factory=list, repr=False)
+    """For a call of the learner's own: what `score` or a cross-validation gave, or metrics made of its predictions."""
+    predictions: Any = field(default=None, repr=False)
+    """A copy of the array that such a call predicted, while the record has room."""
     learns: bool = field(default=True, repr=False)
     """False where fitting takes nothing from the rows but their layout, as for `PolynomialFeatures`."""
     self_validating: bool = field(default=False, repr=False)

@@ -62,9 +62,9 @@ def _hook_what_is_loaded() -> None:
     _hook(_exports("sklearn.model_selection").get("train_test_split"), Session.split)
     for name in ("permutation_importance", "partial_dependence"):  # these predict for rows of their own making
         _hook(_exports("sklearn.inspection").get(name), Session.hide)
-    for member in _exports("sklearn.metrics").values():
+    for name, member in _exports("sklearn.metrics").items():
         if getattr(member, "__module__", None) in _METRIC_MODULES:
-            _hook(member, Session.measure)
+            _hook(member, partial(Session.measure, name=name))
 
 
 def _exports(module: str) -> dict[str, Any]:

@@ -13,6 +13,7 @@ from tutor.method.calls import FITS, TESTS, Call, Role
 from tutor.method.estimators import is_supervised, learns, role_of, validates_itself
 from tutor.method.frames import learner_line
 from tutor.method.intercept import Arguments, Function, Keywords
+from tutor.method.measures import of_metric, of_scoring
 from tutor.method.overlap import Split
 from tutor.method.record import Record
 from tutor.method.rows import Rows, read_rows
@@ -35,6 +36,7 @@ class Session:
         self._kept: dict[int, Any] = {}
         self._transforms: tuple[Call, ...] = ()
         self._predictions: deque[tuple[set[bytes], Call]] = deque(maxlen=_RECENT)
+        self._predictors: deque[Call] = deque(maxlen=_RECENT)
 
     @property
     def listening(self) -> bool:
@@ -57,11 +59,13 @@ class Session:
             call.fit = fit
         if method == "score" and isinstance(result, float):
             call.score = result
+            call.measures = [] if parent else of_scoring(estimator, None, result, call.line)
         if not parent and method.endswith("transform") and len(output := self._read(result)) == call.rows:
             call.output = output
             self._transforms = (call, *self._transforms[: _RECENT - 1])
         if not parent and method in TESTS and method != "score":
             self._predictions.appendleft((_prints(result), call))
+            self._keep_predictions(call, result)
         self._end(call)
         return result
 
@@ -72,7 +76,12 @@ class Session:
         call = self._begin(original, name, "fit", Role.VALIDATION, args, kwargs)
         with self._inside(call, hidden=False):
             result = original(*args, **kwargs)
-        call.learns = is_supervised(args[0] if args else kwargs["estimator"])
+        estimator = args[0] if args else kwargs["estimator"]
+        call.learns = is_supervised(estimator)
+        if name == "cross_val_predict":
+            self._keep_predictions(call, result)
+        elif name in {"cross_val_score", "cross_validate"}:
+            call.measures = of_scoring(estimator, kwargs.get("scoring"), result, call.line)
         self._end(call)
         return result
 
@@ -83,18 +92,21 @@ class Session:
         self._check_room()
         return parts
 
-    def measure(self, original: Function, args: Arguments, kwargs: Keywords) -> Any:
+    def measure(self, original: Function, args: Arguments, kwargs: Keywords, name: str) -> Any:
         """A metric, which scores the call whose predictions it is given."""
         result = self.hide(original, args, kwargs)
-        pair = [*args, *(value for name, value in kwargs.items() if name == "y_true")]
-        pair += [value for name, value in kwargs.items() if name != "y_true" and name.startswith(("y", "pred"))]
+        pair = [*args, *(value for key, value in kwargs.items() if key == "y_true")]
+        pair += [value for key, value in kwargs.items() if key != "y_true" and key.startswith(("y", "pred"))]
         if self._parent or len(pair) < 2:
             return result
+        line = learner_line(sys._getframe())
+        for source, swapped in self._sources(*pair[:2]):
+            source.measures += of_metric(name, kwargs, result, line, swapped)
         for truth, predicted in (pair[:2], pair[1::-1]):
             prints = _prints(predicted)
             if call := next((call for known, call in self._predictions if known & prints), None):
                 if call.scored_on is None:
-                    targets, line = self._read(truth, keys_only=True), learner_line(sys._getframe())
+                    targets = self._read(truth, keys_only=True)
                     for scored in (call, *call.leaves()):
                         scored.targets, scored.scored_on = targets, line
                 return result
@@ -106,6 +118,26 @@ class Session:
         """A function whose own calls say nothing about the learner's method."""
         with self._inside(self._parent, hidden=True):
             return original(*args, **kwargs)
+
+    def _keep_predictions(self, call: Call, result: Any) -> None:
+        if isinstance(result, np.ndarray) and result.size and self._bytes + result.nbytes < MOST_BYTES / 2:
+            call.predictions = result.copy()
+            self._bytes += result.nbytes
+            self._predictors.appendleft(call)
+
+    def _sources(self, truth: Any, predicted: Any) -> list[tuple[Call, bool]]:
+        """The calls whose predictions a metric got, each with whether they came in place of the true values."""
+        alike = [call for call in self._predictors if call.rows == _height(predicted)]
+        known = [(_prints(call.predictions), call) for call in alike]
+        ours, theirs = _prints(predicted), _prints(truth)
+        for given, swapped in ((ours, False), (theirs, True)):
+            if found := [call for prints, call in known if prints & given]:
+                # A model may predict just what a dummy does, so each kind of estimator gets its latest.
+                latest = {tuple(leaf.name for leaf in call.leaves()): call for call in reversed(found)}
+                return [(call, swapped) for call in latest.values()]
+        # Predictions that the learner has worked on, as by `np.exp` or a threshold.
+        alike.sort(key=lambda call: _is_constant(call.predictions) != _is_constant(predicted))
+        return [] if ours & theirs else [(call, False) for call in alike[:1]]
 
     def _begin(self, owner: Any, name: str, method: str, role: Role, args: Arguments, kwargs: Keywords) -> Call:
         table = args[1] if len(args) > 1 else kwargs.get("X", kwargs.get("raw_documents"))
@@ -160,6 +192,11 @@ class Session:
 def _height(table: Any) -> int | None:
     shape = getattr(table, "shape", None)
     return shape[0] if shape else len(table) if isinstance(table, list | tuple) else None
+
+
+def _is_constant(predictions: Any) -> bool:
+    keys = read_rows(predictions).keys
+    return bool((keys == keys[:1]).all())
 
 
 def _prints(predictions: Any) -> set[bytes]:
