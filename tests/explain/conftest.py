@@ -12,24 +12,24 @@ from tutor.explain.rule import Rule
 FILENAME = "learner.py"
 
 
-def run_script(code, namespace=None):
+def run_script(code, namespace=None, filename=FILENAME):
     """The problems of a script, in order: its warnings, then its error."""
     problems = []
 
     def show(warning, *_):
-        if problem := explain_warning(warning, sys._getframe(1), FILENAME):
+        if problem := explain_warning(warning, sys._getframe(1), filename):
             problems.append(problem)
 
-    linecache.cache[FILENAME] = (len(code), None, code.splitlines(keepends=True), FILENAME)
+    linecache.cache[filename] = (len(code), None, code.splitlines(keepends=True), filename)
     namespace = {} if namespace is None else namespace
     namespace.update(__name__="__main__", __builtins__=builtins)
     with warnings.catch_warnings():
         warnings.simplefilter("always")
         warnings.showwarning = show
         try:
-            exec(compile(code, FILENAME, "exec"), namespace)
+            exec(compile(code, filename, "exec"), namespace)
         except BaseException as error:
-            problems.append(explain_error(error, FILENAME))
+            problems.append(explain_error(error, filename))
     return problems
 
 

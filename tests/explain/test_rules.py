@@ -37,6 +37,24 @@ def test_the_cause_is_named_at_the_right_line(run, winners, rule, words, code):
     assert problems[at].line == next((n for n, line in enumerate(lines, 1) if "# here" in line), len(lines))
     assert winners[at] == rule
     assert words in problems[at].explanation
+    assert not re.search(r"(?<!for )(?<!For )\b(examples?|samples?)\b(?! variance)", prose(problems[at].explanation))
+
+
+def prose(explanation):
+    return re.sub("`.*?`|copied along with the example", "", explanation)
+
+
+@pytest.mark.parametrize("code", ["plt.plot([1])", "linspace(0, 1)"])
+def test_advice_in_the_console_speaks_of_no_file(run, code):
+    (problem,) = run(code, filename="<console 1>")
+    assert "Enter `import " in problem.explanation
+    assert "file" not in problem.explanation
+
+
+def test_two_numbers_with_a_comma_between_are_left_as_two(run, winners):
+    run("limits = (1,100)\nlimits + 1")
+    run("list(range(1,100))[200]")
+    assert "comma_in_number" not in winners
 
 
 def test_every_rule_has_a_case():

@@ -50,6 +50,11 @@ class Incident:
             return str(self.error.msg if self.unparsed else self.error).strip()
         return ""
 
+    @property
+    def in_console(self) -> bool:
+        """Whether the code was typed at a prompt, so that there is no file to change."""
+        return self.filename.startswith("<console")
+
     def said(self, pattern: str) -> str:
         """The pattern's first group in the message, or nothing."""
         found = re.search(pattern, self.message)

@@ -40,11 +40,11 @@ def numbers_in_disguise(it: Incident, name: Any, column: Any, code: str) -> str 
     """For a column of numbers that is held as text: why, and the fix. None for a column of real words."""
     texts = texts_in(column)
     odd = list(dict.fromkeys(text for text in texts if not spells_number(text)))
-    from_file = any(name_called(call) in ("read_csv", "read_table") for call in it.everywhere(ast.Call))
+    reads = [call for call in it.everywhere(ast.Call) if name_called(call) in ("read_csv", "read_table")]
     start = f"{subject(name)} holds text, not numbers"
 
     def fix(argument: str, conversion: str) -> str:
-        return f"Add `{argument}` to `read_csv`." if from_file else f"Convert it with `{conversion}`."
+        return f"Add `{argument}` to `read_csv`." if reads else f"Convert it with `{conversion}`."
 
     if not odd:
         return f"{start}: `{literal(texts[0])}` is in quotes. Convert it with `pd.to_numeric({code})`."
@@ -53,6 +53,12 @@ def numbers_in_disguise(it: Incident, name: Any, column: Any, code: str) -> str 
     if _all(_THOUSANDS, odd):
         return f"{start}, because of the thousands comma in {example}. " + fix('thousands=","', no_commas)
     if sum(bool(DECIMAL_COMMA.fullmatch(text)) for text in odd) * 2 > len(odd):
+        if grouped := next((text for text in odd if "." in text and DECIMAL_COMMA.fullmatch(text)), None):
+            plain = f'{code}.str.replace(".", "").str.replace(",", ".").astype(float)'
+            why = f"values such as `{literal(grouped)}` have a point between thousands and a decimal comma"
+            given = {word.arg for call in reads[-1:] for word in call.keywords}
+            options = [one for one in ('thousands="."', 'decimal=","') if one.partition("=")[0] not in given]
+            return f"{start}, because {why}. " + (fix(", ".join(options), plain) if options else f"Use `{plain}`.")
         points = f'{code}.str.replace(",", ".").astype(float)'
         return f"{start}, because values such as {example} have a decimal comma. " + fix('decimal=","', points)
     if _all(_WITH_UNIT, odd) and len(units := {re.sub(r"[-\d,.\s]", "", text) for text in odd} - {""}) == 1:

@@ -35,11 +35,12 @@ from tutor.explain.rules import (
     syntax,
     tables,
     training,
+    typed_numbers,
     unpacking,
 )
 
 _SUBJECTS = (
-    *(pasted, syntax, removed, imports, names, placeholders, reading),
+    *(pasted, typed_numbers, syntax, removed, imports, names, placeholders, reading),
     *(panels, figures),
     *(models, model_attributes, model_rows, model_data, model_columns, model_values, scores, settings, training),
     *(conditions, tables, column_types, selecting, column_names),

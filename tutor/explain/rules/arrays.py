@@ -172,6 +172,36 @@ def generator_for_list(it: Incident) -> str | None:
     return None
 
 
+@rule("TypeError", "order must be str|reshape.. takes from")
+def reshape_takes_one_shape(it: Incident) -> str | None:
+    if it.called != "reshape" or len(it.args) < 3:
+        return None
+    sizes = ", ".join(size.code for size in it.args[1:])
+    return (
+        f"`{it.callee.code}` takes the new shape as one tuple, so the sizes need parentheses of their own: "
+        f"`{it.callee.code}({it.args[0].code}, ({sizes}))`."
+    )
+
+
+@rule("ValueError", "both or neither of x and y")
+def where_without_otherwise(it: Incident) -> str | None:
+    return (
+        "`np.where` needs three arguments to choose values: the condition, the value where it is true, and the value "
+        f"where it is false. Add the third, as in `np.where({it.arg(0).code}, {it.arg(1).code}, 0)`."
+    )
+
+
+@rule("ValueError", "Input must be 1- or 2-d")
+def diagonal_of_a_number(it: Incident) -> str | None:
+    given = it.arg(0, "v")
+    start = f"`{it.called}` takes a flat array, to put on a diagonal, or a matrix, to read one from"
+    made = source(it, given.node)
+    if name_called(made) in _SUMMARIES and not given.shape:
+        return f"{start}, but {given} is one number. For one for each row, add `axis=1` to `{name_called(made)}`."
+    fix = " For that number all along a diagonal of size `n`, multiply it by `np.eye(n)`." * is_number(given.value)
+    return f"{start}, but {given.fact}.{fix}" if given.known else f"{start}."
+
+
 @rule("LinAlgError", "[Ss]ingular")
 def singular_matrix(it: Incident) -> str | None:
     why = "some of its columns are redundant (linearly dependent)"

@@ -13,6 +13,17 @@ from tutor.text import count
 _OWN_CALLS = {"title", "xlabel", "ylabel", "xlim", "ylim", "legend", "grid"}
 
 
+@rule("ValueError TypeError")
+def one_line_for_many_values(it: Incident) -> str | None:
+    level = it.arg(0, "x", "y")
+    if it.called not in ("axhline", "axvline") or math.prod(level.shape) < 2:
+        return None
+    return (
+        f"`{it.called}` draws one line, so it takes one number, but {level.fact}. Give it one, such as "
+        f"`np.mean({level.code})`, or call it in a loop to draw a line for each value."
+    )
+
+
 @rule("ValueError", "x and y must|argument has \\d+ elements")
 def rows_plotted_for_columns(it: Incident) -> str | None:
     x = it.arg(0).node

@@ -84,7 +84,8 @@ def _not_exported(it: Incident) -> tuple[str, str]:
 @rule("ImportError", "is experimental")
 def experimental_import(it: Incident) -> str | None:
     switch = it.said(r"(from sklearn.experimental import \w+)")
-    return f"scikit-learn marks this as experimental, so it must be switched on. Put `{switch}` on the line above."
+    fix = f"Enter `{switch}` first" if it.in_console else f"Put `{switch}` on the line above"
+    return f"scikit-learn marks this as experimental, so it must be switched on. {fix}."
 
 
 @rule("ImportError AttributeError")

@@ -63,7 +63,7 @@ def feature_count(it: Incident) -> str | None:
     if "ravel" in X.code and has == 2:
         return f"{start} A decision map has two axes, so it needs a model trained on the same two features."
     if X.shape == (wants, 1):
-        return f"{start} If these values are one example, make them one row with `reshape(1, -1)`, or `[[a, b, ...]]`."
+        return f"{start} If these values are one row, shape them so with `reshape(1, -1)`, or `[[a, b, ...]]`."
     if came_through(it, X.node, "get_dummies"):
         return (
             f"{start} `get_dummies` makes columns only for the categories that it sees. "

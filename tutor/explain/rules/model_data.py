@@ -12,6 +12,8 @@ from tutor.explain.thing import Thing, first, name_called
 from tutor.explain.values import first_text, flat_items, is_a, is_number, literal, shape_of, spells_number
 
 _NOT_A_TABLE = "Expected 2D array|2-dimensional container|at least 1 dimension"
+_AXIS_PLACES = {"delete": 2, "append": 2, "insert": 3, "take": 2, "repeat": 2}
+"""NumPy's functions that flatten a table unless they get an axis, and where that argument comes."""
 
 
 @rule("ValueError", _NOT_A_TABLE)
@@ -71,6 +73,21 @@ def _holds_words(it: Incident, X: Thing) -> bool:
     return text is not None and not spells_number(text) and is_a(acting_model(it), "ClassifierMixin", "RegressorMixin")
 
 
+@rule("ValueError", _NOT_A_TABLE + "|inconsistent numbers of samples")
+def flattened_without_axis(it: Incident) -> str | None:
+    made = source(it, features(it).node)
+    if not isinstance(made, ast.Call) or name_called(made) not in _AXIS_PLACES or not made.args:
+        return None
+    has_axis = len(made.args) > _AXIS_PLACES[name_called(made)] or any(word.arg == "axis" for word in made.keywords)
+    if has_axis or len(it.thing(made.args[0]).shape) != 2:
+        return None
+    mended = ast.Call(made.func, made.args, [*made.keywords, ast.keyword("axis", ast.Constant(0))])
+    return (
+        f"Without `axis`, `{it.code(made.func)}` flattens {it.thing(made.args[0])} into one long run of values. "
+        f"To work on whole rows, add `axis=0`: `{it.code(mended)}`."
+    )
+
+
 @rule("ValueError", _NOT_A_TABLE + "|1D data passed")
 def flat_features(it: Incident) -> str | None:
     X = features(it)
@@ -104,11 +121,10 @@ def flat_features(it: Incident) -> str | None:
             f"`{it.called}` takes the features that were clustered, then the cluster labels: "
             f"`{it.called}(X, labels)`. Here {X.fact}, not a 2-D table."
         )
-    wants = f"`{it.called}` wants a 2-D table, with one row for each example and one column for each feature"
+    wants = f"`{it.called}` wants a 2-D table of rows, with one column for each feature"
     if is_number(X.value):
         return (
-            f"{X} is a single number, but {wants}, even for one example. "
-            f"Use double brackets: `{it.called}([[{X.code}]])`."
+            f"{X} is a single number, but {wants}, even for one row. Use double brackets: `{it.called}([[{X.code}]])`."
         )
     if not X.shape or _holds_words(it, X):
         return None
@@ -147,7 +163,7 @@ def flat_features(it: Incident) -> str | None:
             )
     array = X.atom if isinstance(X.value, np.ndarray) else f"np.array({X.code})"
     fix = (
-        f"For a single example, make it one row: `{array}.reshape(1, -1)`, or `[{X.code}]`"
+        f"If these values are one row, write `{array}.reshape(1, -1)`, or `[{X.code}]`"
         if one_row
         else f"Make it a column: `{array}.reshape(-1, 1)`"
     )
@@ -159,11 +175,11 @@ def too_many_dimensions(it: Incident) -> str | None:
     X = features(it)
     if len(X.shape) < 3:
         return None
-    start = f"{X} has shape {X.shape}, but a model wants a 2-D table with one row for each example."
+    start = f"{X} has shape {X.shape}, but a model wants a 2-D table of rows and columns."
     if isinstance(X.node, ast.List):
         return f"{start} There is one pair of square brackets too many: remove the outer one."
     return (
-        f"{start} Flatten each example into one row of {np.prod(X.shape[1:])} values: "
+        f"{start} Flatten each item into one row of {np.prod(X.shape[1:])} values: "
         f"`{X.atom}.reshape(len({X.code}), -1)`."
     )
 

@@ -90,12 +90,12 @@ def unequal_rows(it: Incident) -> str | None:
         return None
     start = (
         f"{X} has {count(rows, 'row')} and {y} has {labels}, but they need the same number of rows, one target for "
-        "each example."
+        "each row."
     )
     if X.shape[1:2] == (labels,) and _half(it, X) is None:
         array = X.atom if hasattr(X.value, "shape") else f"np.array({X.code})"
         return (
-            f"{start} {X} lies on its side, with shape {X.shape}: the examples must be rows, not columns. "
+            f"{start} {X} lies on its side, with shape {X.shape}: its rows and columns have changed places. "
             f"Transpose it: `{f'{array}.T'.removesuffix('.T.T')}`."
         ) + " A single feature is `reshape(-1, 1)`." * (rows == 1)
     halves = [_half(it, X), _half(it, y)]

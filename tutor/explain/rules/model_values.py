@@ -199,7 +199,7 @@ def one_class(it: Incident) -> str | None:
     if len(classes) == 1:
         return (
             f"Every label in {y} is `{literal(classes[0])}`, so there is only one class, and a classifier needs "
-            "examples of at least two. If the rows are sorted by class, shuffle them, or split with "
+            "rows of at least two. If the rows are sorted by class, shuffle them, or split with "
             "`train_test_split(..., stratify=y)`. Otherwise check how the labels were made."
         )
     return (

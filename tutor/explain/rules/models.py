@@ -137,7 +137,7 @@ def answers_given_to_predict(it: Incident) -> str | None:
         return None
     if not it.args[0].shape:
         return (
-            f"`{it.called}` takes one table, with a row for each example. "
+            f"`{it.called}` takes one table, with a column for each feature. "
             f"Use double brackets: `{it.called}([[{', '.join(arg.code for arg in it.args)}]])`."
         )
     return (

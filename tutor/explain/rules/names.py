@@ -166,9 +166,10 @@ def missing_import(it: Incident) -> str | None:
             line = f"from sklearn import {name}" if dotted else None
         elif dotted or called or not name.islower():
             line = f"from {home} import {name}"
+    add = "Enter `{}` first" if it.in_console else "Add `{}` at the top of the file"
     if not line and called and name in sys.modules["numpy"].__all__:
-        return f"`{name}` is a NumPy function. Add `{ALIASES['np']}` at the top of the file, and write `np.{name}`."
-    return line and f"`{name}` has not been imported. Add `{line}` at the top of the file."
+        return f"`{name}` is a NumPy function. {add.format(ALIASES['np'])}, and write `np.{name}`."
+    return line and f"`{name}` has not been imported. {add.format(line)}."
 
 
 @rule("NameError")

@@ -197,7 +197,7 @@ def class_never_true(it: Incident) -> str | None:
         else "The true labels of a fold lack a class"
     )
     return (
-        f"{has}, so this score is undefined: there are no true examples of the other class to find. "
+        f"{has}, so this score is undefined: there are no rows of the other class to find. "
         "Use a larger test set, split with `stratify=y` so that it has every class."
     )
 

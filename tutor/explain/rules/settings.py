@@ -207,9 +207,10 @@ def more_than_the_data_has(it: Incident) -> str | None:
             f"Choose a smaller `n_clusters`, at most {rows}."
         )
     if asked := it.said(r"n_splits=(\d+)"):
-        rows = it.said(r"n_samples=(\d+)")
+        noun = "group" if "number of groups" in it.message else "row"
+        there = count(int(it.said(r"(?:n_samples=|groups: )(\d+)")), noun)
         return (
-            f"You ask for {asked} folds, but there are only {rows} rows, and each fold needs at least one. "
+            f"You ask for {asked} folds, but the data has only {there}, and each fold needs at least one. "
             "Use fewer folds: a smaller `cv` or `n_splits`."
         )
     if "n_classes - 1" in it.message:
@@ -268,7 +269,7 @@ def class_smaller_than_folds(it: Incident) -> str | None:
         )
     return (
         f"Each of the {folds} folds should get a row of every class, but the class `{literal(label)}` has only "
-        f"{count(rows, 'row')} in {labels}. Use fewer folds (a smaller `cv`), or more examples of that class."
+        f"{count(rows, 'row')} in {labels}. Use fewer folds (a smaller `cv`), or more rows of that class."
     )
 
 

@@ -190,7 +190,7 @@ def malformed_name(it: Incident) -> str | None:
 
 @rule("SyntaxError", r"invalid \w+ literal|^invalid syntax")
 def missing_times(it: Incident) -> str | None:
-    for left, right in re.findall(r"([\w.]+|[)\]]) +[xX] +(?=([\w.]+|\())", it.bare_text):
+    for left, right in re.findall(r"([\w.]+(?= )|[)\]]|\b\d[\d.]*) *[xX](?: +|(?=\d))(?=([\w.]+|\())", it.bare_text):
         may_be_a_shape = left.isdigit() and right.isdigit() and "comma" in it.message
         if not (keyword.iskeyword(left) or keyword.iskeyword(right) or may_be_a_shape):
             return f"Python multiplies with `*`, and reads the letter x as a name. Write `{left} * {right}`."
@@ -210,6 +210,15 @@ def malformed_import(it: Incident) -> str | None:
         return "The package is installed as scikit-learn, but its name in code is `sklearn`."
     found = re.match(r"\s*import (.+) from ([\w.]+)", it.bare_text)
     return found and f"The words go in the other order, with the module first: `from {found[2]} import {found[1]}`."
+
+
+@rule("SyntaxError", "^invalid syntax$")
+def statements_run_together(it: Incident) -> str | None:
+    at = (it.error.offset or 1) - 1
+    found = re.match(r"(import|from|def|class|while|return)\b", it.text[at:])
+    if found and re.search(r"[\w)\]\"'] *$", it.text[:at]) and not re.match(r"\s*(from|import)\b", it.text):
+        return f"`{found[1]}` starts a new statement, so it needs a line of its own. Press Enter just before it."
+    return None
 
 
 @rule("SyntaxError", "^invalid syntax")
@@ -261,8 +270,10 @@ def unreadable_line(it: Incident) -> str | None:
         and (it.error.offset or 0) > len(it.bare_text)
     ):
         return f"This line stops at `{it.bare_text[-1]}`, with nothing after it. {_CONTINUE}"
-    near = it.text[max((it.error.offset or 1) - 1, 0) :].strip()[:20]
+    at = max((it.error.offset or 1) - 1, 0)
+    near = next((word[0] for word in re.finditer(r"\w+|\S", it.text) if word.end() > at), "")
     return (
-        f"Python could not read this line{f' from `{near}` on' if near else ' to its end'}, so nothing has run yet. "
-        "Look there, and at the end of the line before, for a bracket, quote, comma or value that is missing."
+        f"Python could not read this line{f': it got stuck at `{near}`' if near else ' to its end'}. "
+        "Nothing has run yet. Look there, and at the end of the line before, for a bracket, quote, comma or value "
+        "that is missing."
     )
