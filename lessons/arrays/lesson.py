@@ -2,14 +2,14 @@
 
 import numpy as np
 
-from tutor.grading import Exercise, Knob, playground, table
-from tutor.kit import predicted_against_true
+from tutor.grading import Exercise, Knob, playground
+from tutor.kit import centered, complete_penguins, predicted_against_true
 
-PENGUINS = table("penguins").dropna()
+PENGUINS = complete_penguins()
 FLIPPER = PENGUINS["flipper_length_mm"].to_numpy()
 MASS = PENGUINS["body_mass_g"].to_numpy()
 SIZES = PENGUINS[["bill_length_mm", "flipper_length_mm"]].to_numpy()
-CENTERED = SIZES - SIZES.mean(axis=0)
+CENTERED = centered(SIZES)
 FIVE_FLIPPERS = np.array([181.0, 195, 211, 230, 192])
 FIVE_MASSES = np.array([3750.0, 3250, 4500, 5700, 3500])
 ISLAND_COUNTS = np.array([[44.0, 0, 124], [56, 68, 0], [52, 0, 0]])

@@ -3,9 +3,9 @@
 import numpy as np
 
 from tutor.grading import Ban, Choice, Exercise, Knob, playground, require, same_form, table
-from tutor.kit import HOURS, SCORE, seed_from
+from tutor.kit import HOURS, SCORE, complete_penguins, seed_from, straight_line
 
-PENGUINS = table("penguins").dropna()
+PENGUINS = complete_penguins()
 WORDS = table("words")
 SENSES = {
     "auditory": "hearing",
@@ -86,9 +86,8 @@ def line_plus_noise(call, x, intercept, slope, sd, seed):
 
 @make_y.picture
 def their_data(ax, x, intercept, slope, sd, seed, result):
-    ends = np.array([x.min(), x.max()])
     ax.scatter(x[:200], result[:200], label="your y")
-    ax.plot(ends, intercept + slope * ends, color="C1", label="signal")
+    straight_line(ax, x, slope, intercept, color="C1", label="signal")
     ax.set(xlabel="x", ylabel="y")
     ax.legend()
 

@@ -6,10 +6,9 @@ from sklearn.linear_model import LogisticRegression
 from sklearn.neighbors import kneighbors_graph
 from sklearn.semi_supervised import LabelSpreading, SelfTrainingClassifier
 
-from tutor.grading import Choice, Exercise, Knob, Wrong, playground, require, same_form, table
-from tutor.kit import CLASS_SHAPES, decision_map, seed_from
+from tutor.grading import Choice, Exercise, Knob, Wrong, playground, require, same_form
+from tutor.kit import CLASS_SHAPES, SPECIES, decision_map, penguin_species, seed_from, standardized
 
-SPECIES = ("Adelie", "Chinstrap", "Gentoo")
 ASKED = [131, 141, 221, 241, 270, 295]
 
 
@@ -26,9 +25,8 @@ def first_of_each(y, count):
 @cache
 def penguins():
     """Standardized bill and flipper lengths, the species, and the six labels that the expert gave."""
-    birds = table("penguins").dropna()
-    X, y = birds[["bill_length_mm", "flipper_length_mm"]].to_numpy(), np.searchsorted(SPECIES, birds["species"])
-    return (X - X.mean(axis=0)) / X.std(axis=0), y, only(y, ASKED)
+    X, y = penguin_species("bill_length_mm", "flipper_length_mm")
+    return standardized(X), y, only(y, ASKED)
 
 
 def two_classes(shape, rows, noise, seed):

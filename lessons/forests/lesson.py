@@ -4,8 +4,8 @@ import numpy as np
 import pandas as pd
 from sklearn.ensemble import GradientBoostingClassifier, GradientBoostingRegressor, RandomForestClassifier
 
-from tutor.grading import Choice, Exercise, Knob, playground, require, same_form, same_values, table
-from tutor.kit import CLASS_SHAPES, class_shape, decision_map
+from tutor.grading import Choice, Exercise, Knob, playground, require, same_form, same_values
+from tutor.kit import CLASS_SHAPES, complete_penguins, map_with_test_score, split_shape
 
 SIZE = "The sample should have as many rows as `X`, with all their columns, and one label for each."
 UNPAIRED = "Some rows have lost their labels. Draw the positions once, and use them for both `X` and `y`."
@@ -87,14 +87,8 @@ def their_decisions(ax, chances, result):
 
 @cache
 def forest_on(shape, seed):
-    X, y = class_shape(shape, 500)
-    return RandomForestClassifier(100, random_state=seed).fit(X[:100], y[:100])
-
-
-def map_with_score(ax, shape, predict):
-    X, y = class_shape(shape, 500)
-    decision_map(ax, predict, X[:100], y[:100])
-    ax.set_title(f"test accuracy {(predict(X[100:]) == y[100:]).mean():.2f}")
+    train, _ = split_shape(shape)
+    return RandomForestClassifier(100, random_state=seed).fit(*train)
 
 
 @playground(trees=Choice(1, 3, 10, 30, 100), seed=Knob(0, 4), shape=Choice(*CLASS_SHAPES, start="moons"))
@@ -104,7 +98,7 @@ def grow_a_forest(ax, trees, seed, shape):
         grown = forest_on(shape, seed).estimators_[:trees]
         return sum(tree.predict_proba(spots, check_input=False) for tree in grown).argmax(axis=1)
 
-    map_with_score(ax, shape, predict)
+    map_with_test_score(ax, predict, *split_shape(shape))
 
 
 NO_FOREST = "Fit one `RandomForestClassifier`, and report on that."
@@ -120,7 +114,7 @@ importances.slip("forest.feature_importances_", "sorted(forest.feature_importanc
 
 @importances.cases
 def named_tables(rng):
-    birds = table("penguins").dropna()
+    birds = complete_penguins()
     yield birds.filter(regex="_mm|_g"), birds["species"], 15
     y = np.arange(40) % 2
     yield pd.DataFrame(rng.normal(size=(40, 3)) + np.outer(y, [3, 0, 1]), columns=["pulse", "age", "sleep"]), y, 6
@@ -198,11 +192,11 @@ def their_steps(ax, X, y, rounds, rate, result):
 
 @cache
 def booster_on(shape, rounds):
-    X, y = class_shape(shape, 500)
+    train, _ = split_shape(shape)
     model = GradientBoostingClassifier(n_estimators=rounds, learning_rate=0.5, max_depth=1, random_state=0)
-    return model.fit(X[:100], y[:100])
+    return model.fit(*train)
 
 
 @playground(rounds=Choice(1, 2, 3, 4, 6, 10, 30, 60), shape=Choice(*CLASS_SHAPES, start="circles"))
 def boost_the_shapes(ax, rounds, shape):
-    map_with_score(ax, shape, booster_on(shape, rounds).predict)
+    map_with_test_score(ax, booster_on(shape, rounds).predict, *split_shape(shape))

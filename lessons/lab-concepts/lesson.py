@@ -5,6 +5,7 @@ from sklearn.base import is_regressor
 from sklearn.metrics import adjusted_rand_score
 
 from tutor.grading import Choice, Exercise, Knob, playground, require, same_form, same_grouping, setting, table
+from tutor.kit import write_cells
 from tutor.method import Role, leaks
 
 DATA, NAMES, TARGET, YES, PREDICTORS = map(setting, ("data", "names", "target", "yes", "predictors"))
@@ -204,8 +205,7 @@ def agreement(ax, X, k, result):
     shared = pd.crosstab(*result)
     if shared.size <= 64:
         ax.imshow(shared, cmap="Blues", aspect="auto")
-        for (row, column), rows in np.ndenumerate(shared):
-            ax.text(column, row, str(rows), ha="center", va="center")
+        write_cells(ax, shared.to_numpy())
         ax.set_xticks(range(shared.shape[1]), shared.columns)
         ax.set_yticks(range(shared.shape[0]), shared.index)
         title = f"rows that your clusters share: ARI {adjusted_rand_score(*result):z.2f}"

@@ -3,7 +3,15 @@ import pandas as pd
 from sklearn.linear_model import LinearRegression
 
 from tutor.grading import LINE_FITTERS, Ban, Exercise, require, setting, table, within
-from tutor.kit import HOURS, SCORE, linear_data, predicted_against_true
+from tutor.kit import (
+    HOURS,
+    SCORE,
+    TWENTY_ROWS,
+    linear_data,
+    predicted_against_true,
+    straight_line,
+    uncorrelated_columns,
+)
 
 two_ways = Exercise("two-ways", parts=("exact", "searched"), without=LINE_FITTERS)
 two_ways.slip(
@@ -38,21 +46,13 @@ def short_and_long_descents(rng):
 
 @two_ways.picture
 def both_lines(ax, x, y, rate, steps, result):
-    ends = np.array([x.min(), x.max()])
     ax.scatter(x, y, label="data")
     for (intercept, slope), label, color in zip(result, two_ways.parts, ("C1", "C2"), strict=True):
-        ax.plot(ends, intercept + slope * ends, color=color, label=f"{label}: {intercept:.4g} + {slope:.4g}x")
+        straight_line(ax, x, slope, intercept, color=color, label=f"{label}: {intercept:.4g} + {slope:.4g}x")
     ax.set(xlabel="x", ylabel="y")
     ax.legend()
 
 
-TWENTY_ROWS = np.array(
-    [
-        [1.0, -3, 7, -10, 2, -4, -1, 6, -9, -1, -9, 7, 2, -4, -2, -3, -10, -3, 0, -6],
-        [-10, 6, -10, 1, -6, -4, -7, 6, 7, 8, -1, -2, -9, -9, 2, 1, 5, -6, 0, 5],
-        [-6, -2, -5, -8, -9, 7, 4, 5, -6, 0, 0, 2, -4, -2, -5, 3, 8, -6, 2, 4],
-    ]
-).T
 SOLVERS = (*LINE_FITTERS, *(Ban(f"`np.linalg.{name}`", f"numpy.linalg.{name}") for name in ("solve", "inv", "pinv")))
 twenty_rows = Exercise("twenty-rows", same=within(0, 0.01), without=SOLVERS)
 BLOWN_UP = "Your weights have blown up. Lower the rate, and make sure that each step subtracts the gradient."
@@ -72,8 +72,7 @@ def no_harder_than_the_twenty_rows(rng):
     yield np.resize([-2.0, 2], (rows, 1)), np.resize([-3.0, 5], rows)
     for columns in (2, 5):
         # Centered, uncorrelated columns of modest spread: what converges on the twenty rows converges sooner here.
-        noise = rng.normal(size=(rows, columns))
-        X = np.linalg.qr(noise - noise.mean(axis=0))[0] * np.sqrt(rows) * rng.uniform(2, 5, columns)
+        X = uncorrelated_columns(rng, rows, columns) * rng.uniform(2, 5, columns)
         yield X, rng.uniform(1, 2) + X @ rng.uniform(-3, 3, columns) + rng.normal(0, 0.5, rows)
 
 

@@ -9,8 +9,18 @@ from sklearn.neural_network import MLPClassifier
 from sklearn.svm import SVC
 from sklearn.tree import DecisionTreeClassifier
 
-from tutor.grading import SCIKIT_LEARN, Choice, Exercise, Knob, playground, require, table
-from tutor.kit import CLASS_SHAPES, class_shape, decision_map, scatter_groups, seed_from
+from tutor.grading import SCIKIT_LEARN, Choice, Exercise, Knob, playground, require
+from tutor.kit import (
+    CLASS_SHAPES,
+    class_shape,
+    complete_penguins,
+    decision_map,
+    map_with_both_scores,
+    scatter_groups,
+    seed_from,
+    split_shape,
+    standardized,
+)
 
 CLASSIFIERS = {
     "logistic": LogisticRegression,
@@ -27,10 +37,9 @@ CLASSIFIERS = {
 @cache
 def adelies_and(other, *features):
     """Standardized features of two species, and 1 for each bird of the `other`."""
-    birds = table("penguins").dropna()
+    birds = complete_penguins()
     birds = birds[birds["species"].isin(["Adelie", other])]
-    X = birds[list(features)].to_numpy()
-    return (X - X.mean(axis=0)) / X.std(axis=0), (birds["species"] == other).to_numpy(int)
+    return standardized(birds[list(features)].to_numpy()), (birds["species"] == other).to_numpy(int)
 
 
 def separable_birds():
@@ -146,11 +155,10 @@ def their_vote(ax, row, vectors, weights, b, gamma, result):
     kernel=Choice("rbf", "linear"),
 )
 def three_shapes(ax, shape, gamma, kernel):
-    X, y = class_shape(shape, 500)
-    model = SVC(kernel=kernel, gamma=gamma).fit(X[:100], y[:100])
-    decision_map(ax, model.predict, X[:100], y[:100])
-    title = f"training {model.score(X[:100], y[:100]):.2f}, validation {model.score(X[100:], y[100:]):.2f}"
-    ax.set(xlabel="feature 0", ylabel="feature 1", title=title)
+    train, val = split_shape(shape)
+    model = SVC(kernel=kernel, gamma=gamma).fit(*train)
+    map_with_both_scores(ax, model.predict, train, val, "validation")
+    ax.set(xlabel="feature 0", ylabel="feature 1")
 
 
 REFITTED = "Something is fitted on the validation rows. Fit on the training rows only, and keep the others for scoring."
@@ -169,7 +177,7 @@ tune.slip("gamma=gamma", "", "Every model has the default `gamma`. Pass each val
 
 @tune.cases
 def birds_and_moons(rng):
-    birds = table("penguins").dropna().drop_duplicates(["bill_length_mm", "body_mass_g"])
+    birds = complete_penguins().drop_duplicates(["bill_length_mm", "body_mass_g"])
     X, y = birds[["bill_length_mm", "body_mass_g"]].to_numpy(), np.unique(birds["species"], return_inverse=True)[1]
     yield X[::2], y[::2], X[1::2], y[1::2], [0.001, 0.01, 0.1, 1, 10, 100, 1000]
     X, y = class_shape("moons", 120, seed_from(rng))
@@ -190,9 +198,9 @@ def their_sweep(ax, X_train, y_train, X_val, y_val, gammas, result):
 
 @cache
 def entrant(classifier, shape):
-    X, y = class_shape(shape, 500)
-    model = CLASSIFIERS[classifier]().fit(X[:100], y[:100])
-    return model, X[:100], y[:100], model.score(X[100:], y[100:])
+    train, val = split_shape(shape)
+    model = CLASSIFIERS[classifier]().fit(*train)
+    return model, *train, model.score(*val)
 
 
 @playground(classifier=Choice(*CLASSIFIERS))

@@ -3,18 +3,15 @@ from functools import cache
 import numpy as np
 from sklearn.naive_bayes import GaussianNB
 
-from tutor.grading import SCIKIT_LEARN, Choice, Exercise, Knob, playground, table, within
-from tutor.kit import CLASS_SHAPES, class_shape, decision_map, scatter_groups
+from tutor.grading import SCIKIT_LEARN, Choice, Exercise, Knob, playground, within
+from tutor.kit import CLASS_SHAPES, SPECIES, map_with_test_score, penguin_species, scatter_groups, split_shape
 
-SPECIES = ("Adelie", "Chinstrap", "Gentoo")
 SHARES = np.array([146, 68, 119]) / 333
 
 
 @cache
 def penguins():
-    """Bill and flipper lengths, and each species as its place in `SPECIES`."""
-    birds = table("penguins").dropna()
-    return birds[["bill_length_mm", "flipper_length_mm"]].to_numpy(), np.searchsorted(SPECIES, birds["species"])
+    return penguin_species("bill_length_mm", "flipper_length_mm")
 
 
 def clouds(rng, classes, columns):
@@ -113,10 +110,9 @@ def their_chances(ax, X, y, row, result):
 
 @playground(shape=Choice(*CLASS_SHAPES))
 def three_shapes(ax, shape):
-    X, y = class_shape(shape, 500)
-    model = GaussianNB().fit(X[:100], y[:100])
-    decision_map(ax, model.predict, X[:100], y[:100])
-    ax.set(xlabel="feature 0", ylabel="feature 1", title=f"test accuracy {model.score(X[100:], y[100:]):.2f}")
+    train, test = split_shape(shape)
+    map_with_test_score(ax, GaussianNB().fit(*train).predict, train, test)
+    ax.set(xlabel="feature 0", ylabel="feature 1")
 
 
 new_island = Exercise("new-island")

@@ -6,7 +6,7 @@ from sklearn.model_selection import train_test_split
 from sklearn.neural_network import MLPClassifier
 
 from tutor.grading import Choice, Exercise, Knob, playground, require, same_form
-from tutor.kit import CLASS_SHAPES, class_shape, decision_map, scatter_groups, seed_from
+from tutor.kit import CLASS_SHAPES, decision_map, map_with_both_scores, scatter_groups, seed_from, split_shape
 
 SWITCHES = np.array([[0.0, 0], [0, 1], [1, 0], [1, 1]])
 LIGHT = np.array([0, 1, 1, 0])
@@ -101,19 +101,18 @@ def their_light(ax, X, W, b, v, c, result):
 
 @cache
 def fitted_to_shape(shape, units, seed):
-    X, y = class_shape(shape, 500)
+    train, test = split_shape(shape)
     model = MLPClassifier([units], activation="tanh", solver="lbfgs", alpha=0.1, max_iter=2000, random_state=seed)
-    return model.fit(X[:100], y[:100]), X, y
+    return model.fit(*train), train, test
 
 
 @playground(
     shape=Choice(*CLASS_SHAPES, start="circles"), units=Choice(1, 2, 3, 4, 32, start=2), seed=Knob(0, 4, step=1)
 )
 def three_shapes(ax, shape, units, seed):
-    model, X, y = fitted_to_shape(shape, units, seed)
-    decision_map(ax, model.predict, X[:100], y[:100])
-    title = f"training {model.score(X[:100], y[:100]):.2f}, test {model.score(X[100:], y[100:]):.2f}"
-    ax.set(xlabel="feature 0", ylabel="feature 1", title=title)
+    model, train, test = fitted_to_shape(shape, units, seed)
+    map_with_both_scores(ax, model.predict, train, test)
+    ax.set(xlabel="feature 0", ylabel="feature 1")
 
 
 NOT_FITTED = "Your network has not been fitted. Call its `fit` with `X` and `y` before you return it."

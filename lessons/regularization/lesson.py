@@ -6,15 +6,15 @@ from sklearn.linear_model import Lasso, Ridge
 from sklearn.preprocessing import PolynomialFeatures, StandardScaler
 
 from tutor.grading import SCIKIT_LEARN, Choice, Exercise, LogKnob, any_order, playground, table
-from tutor.kit import HOURS, SCORE, linear_data
+from tutor.kit import HOURS, SCORE, linear_data, senses_and_concreteness, straight_line, uncorrelated_columns, with_ones
 
 
 @cache
 def forty_words():
     """The first example's training rows, and all the others."""
-    words = table("words").sample(frac=1, random_state=0)
-    X = PolynomialFeatures(include_bias=False).fit_transform(words.iloc[:, 2:])
-    Z, y = StandardScaler().fit(X[:40]).transform(X), words["concreteness"].to_numpy()
+    senses, concreteness = senses_and_concreteness(table("words").sample(frac=1, random_state=0))
+    X = PolynomialFeatures(include_bias=False).fit_transform(senses)
+    Z, y = StandardScaler().fit(X[:40]).transform(X), concreteness.to_numpy()
     return Z[:40], y[:40], Z[40:], y[40:]
 
 
@@ -84,7 +84,7 @@ ridge.equivalent("y.mean() -> y.sum()", "In centering y it is only a shift, and 
 
 @ridge.mistake("Your intercept is penalized along with the slopes. Center `X` and `y`, with no column of ones.")
 def penalized_intercept(X, y, alpha):
-    design = np.column_stack([np.ones(len(X)), X])
+    design = with_ones(X)
     return np.linalg.solve(design.T @ design + alpha * np.eye(design.shape[1]), design.T @ y)
 
 
@@ -100,10 +100,9 @@ def tall_and_wide(rng):
 def a_flatter_line(ax, X, y, alpha, weights):
     if X.shape[1] == 1:
         x = X[:, 0]
-        ends = np.array([x.min(), x.max()])
         ax.scatter(x, y, label="data")
-        ax.plot(ends, np.polyval(np.polyfit(x, y, 1), ends), color="gray", label="least squares")
-        ax.plot(ends, weights[0] + weights[1] * ends, color="C1", label="your ridge")
+        straight_line(ax, x, *np.polyfit(x, y, 1), color="gray", label="least squares")
+        straight_line(ax, x, weights[1], weights[0], color="C1", label="your ridge")
         ax.set(xlabel="x", ylabel="y", title=f"alpha {alpha:g}: the lines should cross at the mean")
         ax.legend()
 
@@ -130,13 +129,11 @@ survivors.slip("Lasso(alpha=alpha)", "Lasso()", "Your lasso uses its default `al
 
 @survivors.cases
 def strong_and_weak_columns(rng):
-    words = table("words")
-    yield words.iloc[:, 2:], words["concreteness"], 0.3
+    yield *senses_and_concreteness(table("words")), 0.3
     yield pd.DataFrame({"kg": [0.1, 0.1, 0.3, 0.3], "mm": [10.0, 90, 10, 90]}), pd.Series([9.0, 10, 1, 2]), 2.0
     for columns, alpha in ((4, 0.2), (7, 3.0)):
         # Uncorrelated columns survive exactly when their weight exceeds alpha, so no draw is a close call.
-        noise = rng.normal(size=(40, columns))
-        Z = np.linalg.qr(noise - noise.mean(axis=0))[0] * np.sqrt(40)
+        Z = uncorrelated_columns(rng, 40, columns)
         weights = alpha * rng.permutation(np.resize([1.03, -2, 0.9, -0.5], columns))
         X = pd.DataFrame(Z * 10 ** rng.uniform(-2, 2, columns) + 5, columns=list("abcdefg")[:columns])
         yield X, pd.Series(Z @ weights + 4), alpha

@@ -7,7 +7,7 @@ from sklearn.cluster import DBSCAN, KMeans, SpectralClustering
 from sklearn.metrics import adjusted_rand_score
 
 from tutor.grading import SCIKIT_LEARN, SCIPY, Choice, Exercise, playground, require, same_grouping
-from tutor.kit import CLUSTER_SHAPES, cluster_shape, scatter_groups
+from tutor.kit import CLUSTER_SHAPES, cluster_shape, scatter_groups, write_cells
 
 FRIENDS = np.kron(np.eye(2), 1 - np.eye(3))
 FRIENDS[2, 3] = FRIENDS[3, 2] = 1
@@ -92,8 +92,7 @@ def graphs(rng):
 def as_a_grid(ax, A, result):
     ax.imshow(result, cmap="coolwarm", vmin=-4, vmax=4)
     if len(A) <= 8:
-        for (row, column), value in np.ndenumerate(result):
-            ax.text(column, row, f"{value:zg}", ha="center", va="center")
+        write_cells(ax, result)
     ax.set(title="your Laplacian", xlabel="column", ylabel="row")
 
 

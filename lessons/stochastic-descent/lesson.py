@@ -3,15 +3,23 @@ from functools import cache
 import numpy as np
 
 from tutor.grading import Choice, Exercise, playground, require, table
-from tutor.kit import linear_data, predicted_against_true, seed_from
+from tutor.kit import (
+    linear_data,
+    loss,
+    predicted_against_true,
+    seed_from,
+    senses_and_concreteness,
+    standardized,
+    straight_line,
+    with_ones,
+)
 
 
 @cache
 def words():
     """The six senses, standardized, and concreteness, in one fixed shuffled order."""
-    ratings = table("words").sample(frac=1, random_state=0)
-    X = ratings.iloc[:, 2:].to_numpy()
-    return (X - X.mean(axis=0)) / X.std(axis=0), ratings["concreteness"].to_numpy()
+    X, y = senses_and_concreteness(table("words").sample(frac=1, random_state=0))
+    return standardized(X.to_numpy()), y.to_numpy()
 
 
 def touch():
@@ -93,8 +101,8 @@ def shuffled_rows(rng):
 def before_and_after(ax, x, y, intercept, slope, rate, result):
     ends = np.array([x.min() - 0.5, x.max() + 0.5])
     ax.scatter(x, y, label="rows")
-    ax.plot(ends, intercept + slope * ends, color="gray", label="before")
-    ax.plot(ends, result[0] + result[1] * ends, color="C1", label="after your pass")
+    straight_line(ax, ends, slope, intercept, color="gray", label="before")
+    straight_line(ax, ends, result[1], result[0], color="C1", label="after your pass")
     ax.set(xlabel="x", ylabel="y")
     ax.legend()
 
@@ -154,9 +162,8 @@ def batches(rng):
 
 @epoch.picture
 def their_predictions(ax, X, y, weights, rate, size, result):
-    before, after = (w[0] + X @ w[1:] for w in (weights, result))
-    predicted_against_true(ax, y, after)
-    ax.set_title(f"loss: {((before - y) ** 2).mean() / 2:.3g} before, {((after - y) ** 2).mean() / 2:.3g} after")
+    predicted_against_true(ax, y, with_ones(X) @ result)
+    ax.set_title(f"loss: {loss(X, y, weights):.3g} before, {loss(X, y, result):.3g} after")
 
 
 stream = Exercise("stream")

@@ -3,16 +3,22 @@ from functools import cache
 import numpy as np
 from sklearn.tree import DecisionTreeClassifier
 
-from tutor.grading import SCIKIT_LEARN, Choice, Exercise, Knob, playground, require, same_form, table
-from tutor.kit import CLASS_SHAPES, class_shape, decision_map
-
-SPECIES = ("Adelie", "Chinstrap", "Gentoo")
+from tutor.grading import SCIKIT_LEARN, Choice, Exercise, Knob, playground, require, same_form
+from tutor.kit import (
+    CLASS_SHAPES,
+    SPECIES,
+    class_shape,
+    decision_map,
+    map_with_both_scores,
+    penguin_species,
+    split_shape,
+)
 
 
 @cache
 def flippers():
-    birds = table("penguins").dropna()
-    return birds["flipper_length_mm"].to_numpy(), np.searchsorted(SPECIES, birds["species"].to_numpy(str))
+    X, y = penguin_species("flipper_length_mm")
+    return X[:, 0], y
 
 
 def impurity(y):
@@ -127,11 +133,10 @@ def their_cut(ax, x, y, result):
 
 @playground(depth=Knob(1, 10, start=1), shape=Choice(*CLASS_SHAPES, start="moons"))
 def deepen(ax, depth, shape):
-    X, y = class_shape(shape, 500)
-    model = DecisionTreeClassifier(max_depth=depth, random_state=0).fit(X[:100], y[:100])
-    decision_map(ax, model.predict, X[:100], y[:100])
-    training, test = model.score(X[:100], y[:100]), model.score(X[100:], y[100:])
-    ax.set_title(f"{model.get_n_leaves()} leaves: training {training:.2f}, test {test:.2f}")
+    train, test = split_shape(shape)
+    model = DecisionTreeClassifier(max_depth=depth, random_state=0).fit(*train)
+    map_with_both_scores(ax, model.predict, train, test)
+    ax.set_title(f"{model.get_n_leaves()} leaves: {ax.get_title()}")
 
 
 UNFITTED = "The tree has not been fitted. Call `fit(X, y)` before you return it."

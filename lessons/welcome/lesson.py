@@ -2,9 +2,10 @@
 
 import numpy as np
 
-from tutor.grading import Exercise, Knob, playground, require, table
+from tutor.grading import Exercise, Knob, playground, require
+from tutor.kit import complete_penguins
 
-PENGUINS = table("penguins").dropna()
+PENGUINS = complete_penguins()
 FLIPPER = PENGUINS["flipper_length_mm"].to_numpy()
 BILL = PENGUINS["bill_length_mm"].to_numpy()
 MASS = PENGUINS["body_mass_g"].to_numpy()

@@ -3,20 +3,28 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from tutor.grading import Array
+from tutor.kit.shapes import Labeled
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
+Predict = Callable[[Array], Array]
+
+
+def straight_line(ax: Axes, x: Array, slope: float, intercept: float, **style: Any) -> None:
+    """From the smallest `x` to the largest. `style` goes to `ax.plot`."""
+    ends = np.array([x.min(), x.max()])
+    ax.plot(ends, intercept + slope * ends, **style)
+
 
 def line_and_residuals(ax: Axes, x: Array, y: Array, slope: float, intercept: float, label: str = "your line") -> None:
-    ends = np.array([x.min(), x.max()])
     ax.scatter(x, y, label="data")
-    ax.plot(ends, intercept + slope * ends, color="C1", label=label)
+    straight_line(ax, x, slope, intercept, color="C1", label=label)
     ax.vlines(x, y, intercept + slope * x, color="gray", label="residuals")
     ax.legend()
 
@@ -27,6 +35,12 @@ def predicted_against_true(ax: Axes, y: Array, predicted: Array) -> None:
     ax.plot(ends, ends, color="C1", label="perfect")
     ax.set(xlabel="true", ylabel="predicted")
     ax.legend()
+
+
+def write_cells(ax: Axes, values: Array) -> None:
+    """Each value on its cell of an `imshow`."""
+    for (row, column), value in np.ndenumerate(values):
+        ax.text(column, row, f"{value:zg}", ha="center", va="center")
 
 
 def scatter_groups(ax: Axes, X: Array, labels: Array, noun: str = "class", names: Sequence[str] = ()) -> None:
@@ -40,7 +54,7 @@ def scatter_groups(ax: Axes, X: Array, labels: Array, noun: str = "class", names
     ax.legend()
 
 
-def decision_map(ax: Axes, predict: Callable[[Array], Array], X: Array, y: Array, names: Sequence[str] = ()) -> None:
+def decision_map(ax: Axes, predict: Predict, X: Array, y: Array, names: Sequence[str] = ()) -> None:
     """The rows of a two-column `X` on top of the class that `predict` gives to each spot."""
     X, classes = np.asarray(X), np.unique(y)
     margin = 0.08 * np.ptp(X, axis=0)
@@ -51,3 +65,19 @@ def decision_map(ax: Axes, predict: Callable[[Array], Array], X: Array, y: Array
     levels = np.arange(len(classes) + 1) - 0.5
     ax.contourf(across, up, predicted.reshape(across.shape), levels=levels, colors=colors, alpha=0.3)
     scatter_groups(ax, X, y, names=names)
+
+
+def map_with_test_score(ax: Axes, predict: Predict, train: Labeled, test: Labeled) -> None:
+    """A `decision_map` of the training rows, titled with the accuracy on the others."""
+    decision_map(ax, predict, *train)
+    ax.set_title(f"test accuracy {_accuracy(predict, *test):.2f}")
+
+
+def map_with_both_scores(ax: Axes, predict: Predict, train: Labeled, held_out: Labeled, name: str = "test") -> None:
+    """A `decision_map` of the training rows, titled with both accuracies. `name` is what the held-out rows are."""
+    decision_map(ax, predict, *train)
+    ax.set_title(f"training {_accuracy(predict, *train):.2f}, {name} {_accuracy(predict, *held_out):.2f}")
+
+
+def _accuracy(predict: Predict, X: Array, y: Array) -> float:
+    return float(np.mean(predict(X) == y))

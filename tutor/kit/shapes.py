@@ -1,11 +1,24 @@
 """Made-up data."""
 
+import math
+
 import numpy as np
 
 from tutor.grading import Array
+from tutor.kit.arithmetic import centered, standardized
+
+Labeled = tuple[Array, Array]
+"""`X` and `y`."""
 
 HOURS = np.array([5.0, 2, 1, 4, 5])
 SCORE = np.array([13.0, 7, 5, 11, 12])
+TWENTY_ROWS = np.column_stack(
+    [
+        [1.0, -3, 7, -10, 2, -4, -1, 6, -9, -1, -9, 7, 2, -4, -2, -3, -10, -3, 0, -6],
+        [-10, 6, -10, 1, -6, -4, -7, 6, 7, 8, -1, -2, -9, -9, 2, 1, 5, -6, 0, 5],
+        [-6, -2, -5, -8, -9, 7, 4, 5, -6, 0, 0, 2, -4, -2, -5, 3, 8, -6, 2, 4],
+    ]
+)
 CLASS_SHAPES = ("linear", "moons", "circles")
 CLUSTER_SHAPES = ("blobs", "circles", "moons", "streaks")
 
@@ -15,14 +28,31 @@ def seed_from(rng: np.random.Generator) -> int:
     return int(rng.integers(2**31))
 
 
-def linear_data(rng: np.random.Generator, rows: int, columns: int, noise: float = 1.0) -> tuple[Array, Array]:
+def linear_data(rng: np.random.Generator, rows: int, columns: int, noise: float = 1.0) -> Labeled:
     """Predictors that differ in center and spread, and an outcome with an intercept and weights well away from 0."""
     X = rng.normal(rng.uniform(-2, 2, columns), rng.uniform(0.5, 2, columns), (rows, columns))
     weights = rng.uniform(1, 4, columns + 1) * rng.choice([-1, 1], columns + 1)
     return X, weights[0] + X @ weights[1:] + rng.normal(0, noise, rows)
 
 
-def class_shape(name: str, rows: int = 100, seed: int = 404) -> tuple[Array, Array]:
+def uncorrelated_columns(rng: np.random.Generator, rows: int, columns: int) -> Array:
+    """Each has a mean of exactly 0 and a standard deviation of exactly 1, and no two are correlated at all."""
+    unit_columns: Array = np.linalg.qr(centered(rng.normal(size=(rows, columns))))[0]
+    return unit_columns * math.sqrt(rows)
+
+
+def seedling_height(age: Array) -> Array:
+    height: Array = 5 + 6 * age**2
+    return height
+
+
+def seedlings(rng: np.random.Generator | np.random.RandomState, rows: int = 20) -> Labeled:
+    """Ages up to a month, and heights that scatter around `seedling_height`."""
+    age = rng.uniform(0, 1, rows)
+    return age, seedling_height(age) + rng.normal(0, 0.5, rows)
+
+
+def class_shape(name: str, rows: int = 100, seed: int = 404) -> Labeled:
     """Two features and two classes, in one of `CLASS_SHAPES`."""
     from sklearn import datasets
 
@@ -37,7 +67,13 @@ def class_shape(name: str, rows: int = 100, seed: int = 404) -> tuple[Array, Arr
     return X, y
 
 
-def cluster_shape(name: str, rows: int = 200, seed: int = 0) -> tuple[Array, Array]:
+def split_shape(name: str) -> tuple[Labeled, Labeled]:
+    """The 100 training rows and 400 held-out rows of a `class_shape` on which every classifier is compared."""
+    X, y = class_shape(name, 500)
+    return (X[:100], y[:100]), (X[100:], y[100:])
+
+
+def cluster_shape(name: str, rows: int = 200, seed: int = 0) -> Labeled:
     """Two standardized features in one of `CLUSTER_SHAPES`, and the group that each row was drawn from."""
     from sklearn import datasets
 
@@ -50,4 +86,4 @@ def cluster_shape(name: str, rows: int = 200, seed: int = 0) -> tuple[Array, Arr
     X, groups = makers["blobs" if name == "streaks" else name]()
     if name == "streaks":
         X = X @ np.array([[0.6, -0.6], [-0.4, 0.8]])
-    return (X - X.mean(axis=0)) / X.std(axis=0), groups
+    return standardized(X), groups
