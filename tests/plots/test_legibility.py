@@ -168,3 +168,10 @@ def test_a_regression_leaf_leads_with_its_prediction(ax, lines):
     FigureCanvasAgg(ax.figure)
     plot_tree(DecisionTreeRegressor().fit([[0], [1]], [3, 7]), ax=ax)
     assert lines(ax, 100, 4)[1].startswith("├ True: value = 3.0")
+
+
+@pytest.mark.parametrize("height", range(10, 18))
+def test_a_bar_that_runs_off_the_plot_reaches_the_frame(ax, lines, height):
+    ax.bar([0], [99])
+    ax.set_ylim(0, 6.4)
+    assert "█" in lines(ax, 40, height)[1]

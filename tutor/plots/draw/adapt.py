@@ -1,6 +1,6 @@
 """Changes to a scene that suit it to a terminal: its spelling, its detail, and turning a panel on its side."""
 
-from dataclasses import fields, is_dataclass, replace
+from dataclasses import is_dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -11,6 +11,7 @@ from tutor.text import Look
 
 SMALL_SPACE = 18  # rows, under which a 3-D view is only its axes, outlines and points
 _MANY_LINES = ("title", "text", "captions")
+_NUMBERS = (int, float, np.ndarray)
 _NO_TEXT = ("colors", "stops", "color", "regions", "styles")
 
 
@@ -26,7 +27,7 @@ def respelled(value: Any, look: Look, name: str = "") -> Any:
         return value if all(new is old for new, old in zip(parts, value, strict=True)) else parts
     if not is_dataclass(value) or isinstance(value, Style | type):
         return value
-    own = ((field.name, getattr(value, field.name)) for field in fields(value))
+    own = ((key, old) for key, old in vars(value).items() if old is not None and not isinstance(old, _NUMBERS))
     changes = {key: new for key, old in own if (new := respelled(old, look, key)) is not old}
     return replace(value, **changes) if changes else value
 

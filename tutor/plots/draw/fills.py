@@ -150,7 +150,7 @@ def _area(mark: Area, sheet: _Sheet) -> None:
 def _bars(mark: Bars, sheet: _Sheet) -> None:
     across, along = (sheet.y, sheet.x) if mark.horizontal else (sheet.x, sheet.y)
     starts, stops = _lanes(np.sort(across.at(mark.boxes[:, :2].clip(-1, 2)), axis=1))
-    ends = along.at(mark.boxes[:, 2:].clip(0, 1)).clip(0, along.size) * 8
+    ends = along.at(mark.boxes[:, 2:].clip(-1, 2)).clip(0, along.size) * 8
     covered = np.zeros(sheet.slices.shape, bool)
     # Level bars on neighboring rows would run together, so each gives up a slice.
     parted = int(np.isin(starts, stops).any() and not _touching(mark.boxes[:, :2]) and not sheet.pens.look.ascii)

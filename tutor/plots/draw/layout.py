@@ -16,6 +16,7 @@ from tutor.plots.scene import Axis, Bars, Field, Line, Panel, Text, Tick
 
 ROOMY = 16  # rows from which the title, the key and the x label each get rows of their own
 _LEAST_ROWS = 4
+_MOST_UNUSED = 3  # rows given up so that ticks are evenly spaced
 _MOST_STEPS = 20  # names along a line, beyond which some may be skipped
 _PIXEL_ART = 64  # cells a side, up to which an image's cells are drawn all of one size
 
@@ -196,6 +197,7 @@ def _rulers(panel: Panel, columns: int, rows: int, pens: Pens) -> tuple[Ruler, R
 def _upright(panel: Panel, rows: int) -> Ruler:
     # A field would leave a blank strip if it shrank, and a circle would flatten.
     least = 1.0 if any(isinstance(mark, Field) for mark in panel.marks) else 0.92 if panel.aspect else 0.78
+    least = max(least, 1 - _MOST_UNUSED / rows)
     return evened(panel.y, _from_base(panel, rows, horizontal=False), least, _base(panel, horizontal=False))
 
 
