@@ -239,6 +239,11 @@ def over_the_deviation(x, y):
     return line_with_slope(best_slope(x, y) * x.std(), x, y)
 
 
+@fit_line.mistake("You average the slopes between neighboring points. Measure every point from the means instead.")
+def mean_of_steps(x, y):
+    return line_with_slope(np.mean(np.diff(y) / np.diff(x)), x, y)
+
+
 @fit_line.mistake("The slope is right, but your intercept uses medians. The best line passes through the means.")
 def through_the_medians(x, y):
     slope = best_slope(x, y)

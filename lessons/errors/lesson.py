@@ -164,6 +164,18 @@ def same_every_day(ax, guess):
     ax.legend()
 
 
+mae.slip(
+    "np.abs(errors).mean()",
+    "np.abs(errors[errors != 0]).mean()",
+    "You leave out the exact predictions. A miss of zero counts too: average over all the rows.",
+)
+mae.slip(
+    "np.abs(errors).mean()",
+    "np.unique(np.abs(errors)).mean()",
+    "Repeated misses count only once, as in a set. Keep the duplicates: every row counts.",
+)
+
+
 r_squared = Exercise("r-squared", without=METRICS)
 r_squared.cases(forecasts)
 r_squared.slip("1 - rss / tss", "rss / tss", "RSS / TSS is the share that is left unexplained. R² is 1 minus that.")
@@ -243,6 +255,11 @@ def explained_variance(y, predicted):
 @r_squared.mistake("You add up absolute values. RSS and TSS are both sums of squares.")
 def absolute_sums(y, predicted):
     return 1 - np.abs(y - predicted).sum() / np.abs(y - y.mean()).sum()
+
+
+@r_squared.mistake("That is adjusted R², which allows for the number of predictors. Use plain 1 - RSS / TSS.")
+def adjusted(y, predicted):
+    return 1 - ((y - predicted) ** 2).sum() / (len(y) - 2) / y.var(ddof=1)
 
 
 @r_squared.mistake("That is the correlation, which ignores how far off the predictions are. Use 1 - RSS / TSS.")

@@ -204,6 +204,13 @@ gradient.slip(
 )
 
 
+gradient.slip(
+    "return A.T",
+    "return weights - A.T",
+    "Those are the updated weights, after a step down the gradient. Return the gradient itself.",
+)
+
+
 @gradient.cases
 def spots(rng):
     yield STUDENTS, SCORE, np.array([1.0, -1])

@@ -254,6 +254,11 @@ def both_classes(y, predicted):
     return tuple(np.mean([right[labels == label].mean() for label in (0, 1)]) for labels in (predicted, y))
 
 
+@scores.mistake("Each denominator is 1 too large. Both classes always occur, so no smoothing is needed.")
+def smoothed(y, predicted):
+    return y @ predicted / (predicted.sum() + 1), y @ predicted / (y.sum() + 1)
+
+
 @scores.cases
 def alarms(rng):
     _, y, chances = screening()

@@ -81,6 +81,7 @@ standardize = Exercise(
     without=[Ban("`sklearn.preprocessing`", "sklearn.preprocessing"), Ban("`scipy.stats`", "scipy.stats")],
 )
 standardize.slip("X.std(axis=0)", "X.std(axis=0, ddof=1)", SAMPLE_SD)
+standardize.slip(" / X.std", " * X.std", "You multiply by the standard deviation. Divide by it.")
 standardize.slip(
     "X.std(axis=0)",
     "X.var(axis=0)",

@@ -197,6 +197,50 @@ def no_intercept(x_train, y_train, x_val, y_val, max_degree):
     return min(range(1, max_degree + 1), key=error)
 
 
+UNIT_BOUND = (
+    "Your choice changes with the units of `y`, so it depends on how large the errors are. Compare them as they are, "
+    "with no rounding, threshold or tolerance, and start any lowest error so far at `np.inf`, not at a fixed number."
+)
+best_degree.slip(CHOSEN, "np.argmin(np.round(errors, 2)) + 1", UNIT_BOUND)
+best_degree.slip(
+    CHOSEN,
+    "np.argmin(errors[1:] or errors) + min(2, max_degree)",
+    "You skip degree 1, the straight line, which is sometimes the best. Start at degree 1.",
+)
+best_degree.slip(
+    "np.polyval(weights, x_val)",
+    "np.polyval(weights[::-1], x_val)",
+    "Your weights are in reverse order when you predict. `np.polyfit` and `np.polyval` put the highest power first; "
+    "a design matrix and `np.polynomial` put it last.",
+)
+best_degree.slip(
+    "np.polyval(weights, x_val)",
+    "np.polyval(weights, x_val)[:, None]",
+    "A column minus a flat array broadcasts to every pair of rows. Give the predictions and `y_val` the same shape.",
+)
+TRAINING_ERROR = "held_out_error(x_train, y_train, x_train, y_train, degree)"
+best_degree.slip(
+    "append(mse)",
+    f"append(abs(mse - {TRAINING_ERROR}))",
+    "You pick the smallest gap between the training error and the validation error, but both can be high. Go by the "
+    "validation error alone.",
+)
+best_degree.slip(
+    "append(mse)",
+    f"append(mse + {TRAINING_ERROR})",
+    "The training error counts in your choice, which favors high degrees. Go by the validation error alone.",
+)
+
+
+@best_degree.judge
+def ignores_the_units(call, x_train, y_train, x_val, y_val, max_degree):
+    # With only a few rows, high degrees tie, and rounding alone can change the choice.
+    if len(x_train) > 10 and not np.array_equal(call.result, call.expected):
+        choices = [call.again(x_train, y_train * unit, x_val, y_val * unit, max_degree) for unit in (1e-3, 1e3)]
+        degrees = [choice for choice in (call.result, *choices) if isinstance(choice, int | np.integer)]
+        require(len(set(degrees)) < 2, UNIT_BOUND)
+
+
 @best_degree.cases
 def sweeps(rng):
     train, val = familiar_sets(2)
@@ -209,6 +253,10 @@ def sweeps(rng):
     for max_degree in (2, 3, 4, 5, 6, 6):
         train, val = clear_winner(rng, max_degree, *rng.integers(18, 50, 2))
         yield *train, *val, max_degree
+    # Tiny and huge errors show up rounding, and a lowest error so far that starts at a fixed number.
+    (x_train, y_train), (x_val, y_val) = familiar_sets(2)
+    for unit in (0.002, 300):
+        yield x_train, y_train * unit, x_val, y_val * unit, 6
 
 
 @best_degree.picture

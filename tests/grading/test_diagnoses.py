@@ -133,3 +133,24 @@ def test_a_fault_in_the_lesson_is_never_blamed_on_the_learner(check, fault):
     outcome = check(SOLUTIONS["moments"], lesson=LESSON + fault)
     assert (outcome.verdict.status, outcome.error) == ("broken", None)
     assert "not to blame" in outcome.verdict.message
+
+
+@pytest.mark.parametrize(
+    ("result", "words"),
+    [
+        ("right + 1e-4 / (1 + abs(right)) * right", "very close"),
+        ("right.clip(None, 20)", "never goes above 20"),
+        ("right, top", "the first is the answer"),
+        ("[0 * right, right / 2, right]", "the last is the answer"),
+        ("np.c_[right[:, :-1], x]", "except for its last column"),
+        ("np.c_[x + 1, right[:, 1:]]", "except for its first column"),
+        ("right[1:]", "leaves out the first row"),
+        ("(x - x.mean())[:, None] ** range(1, top + 1)", "`x` centered"),
+        ("np.c_[right, x, x]", "2 columns are extra"),
+    ],
+)
+def test_a_result_that_is_nearly_the_right_one_is_told_how_it_differs(check, result, words):
+    code = (
+        f"import numpy as np\ndef powers(x, top):\n    right = x[:, None] ** range(1, top + 1)\n    return {result}\n"
+    )
+    assert words in feedback(check(code, "powers"))

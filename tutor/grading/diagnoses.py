@@ -2,22 +2,44 @@
 
 import dis
 import inspect
-from collections.abc import Iterator
+import time
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
-from itertools import combinations
+from itertools import combinations, takewhile
 from typing import Any
 
 import numpy as np
 
-from tutor.grading.calls import make_call
-from tutor.grading.compare import conform, same_form, same_values
-from tutor.grading.differences import Cause, Pair, shape_cause, swap_cause, value_cause
+from tutor.grading.compare import same_form, same_values
+from tutor.grading.differences import Cause, Pair, near_cause, shape_cause, surplus_cause, swap_cause, value_cause
 from tutor.grading.exam import Exam, Mark
 from tutor.grading.exercise import Function
 from tutor.grading.showing import kind_of
 from tutor.text import count
 
 __all__ = ["Cause", "diagnose"]
+
+
+_SEARCH_SECONDS = 0.5  # each guess runs the solution again, and some solutions are slow
+_Change = Callable[[Any], Any]
+_SELECTIONS: tuple[tuple[_Change, str], ...] = (
+    (lambda data: data[1:], "the first row"),
+    (lambda data: data[:-1], "the last row"),
+)
+_ALTERATIONS: tuple[tuple[_Change, str], ...] = (
+    (lambda data: data[:, :1], "cut down to its first column"),
+    (lambda data: data[:, :2], "cut down to its first two columns"),
+    (lambda data: data[:, :-1], "without its last column"),
+    (lambda data: data[:, 1:], "without its first column"),
+    (lambda data: data - data.mean(axis=0), "centered (its mean subtracted)"),
+    (lambda data: (data - data.mean(axis=0)) / data.std(axis=0), "standardized (rescaled)"),
+    (lambda data: np.sort(data, axis=0), "sorted"),
+    (lambda data: data[::-1], "in reverse order"),
+    (lambda data: data[np.sort(np.unique(data, axis=0, return_index=True)[1])], "without its duplicates"),
+    (np.abs, "without its negative signs (absolute values)"),
+    (np.trunc, "cut down to integers"),
+    (np.round, "rounded"),
+)
 
 
 @dataclass(frozen=True)
@@ -40,10 +62,13 @@ class _Evidence:
         theirs = inspect.getfullargspec(self.function).args if inspect.isfunction(self.function) else []
         return theirs[position] if position < len(theirs) else self.exam.parameters[position]
 
-    def pairs(self) -> list[Pair]:
+    @property
+    def order(self) -> list[int]:
         """The shown case first."""
-        order = sorted(range(len(self.marks)), key=lambda index: index != self.index)
-        kept = [index for index in order if self.marks[index].flaw in (None, "differs")]
+        return sorted(range(len(self.marks)), key=lambda index: index != self.index)
+
+    def pairs(self) -> list[Pair]:
+        kept = [index for index in self.order if self.marks[index].flaw in (None, "differs")]
         return [Pair(self.exam.answer(at).value, self.marks[at].value, _rows(self.exam.cases[at])) for at in kept]
 
 
@@ -68,14 +93,18 @@ def diagnose(exam: Exam, function: Function, marks: list[Mark], index: int) -> C
             message = f"`{name}` changes its argument `{argument}` in place, so whoever called it loses their data."
             return Cause("argument changed", f"{message} Make a new value, or work on `{argument}.copy()`.")
         case "judged":
-            return Cause(mark.complaint, mark.complaint)
+            ignored = _unused_parameter(evidence, advice=mark.complaint)
+            return Cause(mark.complaint, ignored.message if ignored else mark.complaint)
         case "raised":
             label = type(mark.call.error).__name__
             return Cause(label, f"`{name}` stopped with an error on this input. {_only_sometimes(evidence)}".strip())
         case "form" | "unusable":
-            pair = Pair(exam.answer(index).call.result, mark.call.result, _rows(exam.cases[index]))
-            unusable = f"`{name}` returned {kind_of(pair.got)} that is not what the task describes. Read it once more."
-            return shape_cause("Your result", pair, exam.exercise.parts) or Cause("wrong kind of result", unusable)
+            pairs = [
+                Pair(exam.answer(at).call.result, marks[at].call.result, _rows(exam.cases[at])) for at in evidence.order
+            ]
+            unusable = f"`{name}` returned {kind_of(pairs[0].got)} that is not what the task describes. Read it again."
+            cause = surplus_cause(pairs) or shape_cause("Your result", pairs[0], exam.exercise.parts)
+            return cause or Cause("wrong kind of result", unusable)
         case _:
             try:
                 return next(filter(None, _why_it_differs(evidence)))
@@ -90,9 +119,11 @@ def _why_it_differs(evidence: _Evidence) -> Iterator[Cause | None]:
     yield _always_the_same(evidence)
     yield swap_cause(pairs, parts, exercise.same)
     yield _unused_parameter(evidence)
+    yield surplus_cause(pairs)
     yield value_cause(subject, pairs, parts, exercise.same)
     yield _as_if_called_otherwise(evidence)
     yield shape_cause(subject, pairs[0], parts)
+    yield near_cause(subject, pairs)
     wrong = [at for at in range(len(parts)) if any(not _part_is_right(evidence, pair, at) for pair in pairs)]
     if 0 < len(wrong) < len(parts):
         right = " and ".join(f"`{part}`" for at, part in enumerate(parts) if at not in wrong)
@@ -119,15 +150,14 @@ def _always_the_same(evidence: _Evidence) -> Cause | None:
     return Cause("same answer every time", f"{message} It should depend on its parameters.")
 
 
-def _unused_parameter(evidence: _Evidence) -> Cause | None:
+def _unused_parameter(evidence: _Evidence, advice: str = "") -> Cause | None:
     ours, theirs = _unread(evidence.exam.reference), _unread(evidence.function)
     for position in sorted(theirs - ours):
         if position < len(evidence.exam.cases[0]):
             name = evidence.parameter(position)
             message = f"`{evidence.exam.name}` never uses its parameter `{name}`, so it ignores what it is given there."
-            return Cause(
-                "parameter ignored", f"{message} Use `{name}` where you now have a fixed value or another name."
-            )
+            advice = advice or f"Use `{name}` where you now have a fixed value or another name."
+            return Cause("parameter ignored", f"{message} {advice}")
     return None
 
 
@@ -145,31 +175,53 @@ def _unread(function: Function) -> set[int]:
 def _as_if_called_otherwise(evidence: _Evidence) -> Cause | None:
     """Their answers are the solution's answers to slightly different arguments."""
     exam = evidence.exam
-    if not evidence.comparable or exam.exercise.viewer or exam.exercise.same is same_form:
+    if not evidence.comparable or exam.exercise.same is same_form:
         return None
-    order = sorted(range(len(exam.cases)), key=lambda index: index != evidence.index)
 
-    def explains(change: Function) -> bool:
-        for index in order:
-            call = make_call(exam.reference, change(list(exam.cases[index])), exam.seed + index)
-            if call.error or not exam.exercise.same(conform(call.result, call.result), evidence.marks[index].value):
-                return False
-        return True
+    def explains(changes: dict[int, _Change]) -> bool:
+        def altered(*given: Any) -> Any:
+            return exam.reference(*(changes[at](given) if at in changes else given[at] for at in range(len(given))))
 
-    case = exam.cases[evidence.index]
+        marks = ((exam.mark(altered, index), evidence.marks[index]) for index in evidence.order)
+        return all(
+            ours.flaw == theirs.flaw
+            and (same_values(ours.value, theirs.value) or exam.exercise.same(ours.value, theirs.value))
+            for ours, theirs in marks
+        )
+
+    deadline = time.process_time() + _SEARCH_SECONDS
+    guesses = takewhile(lambda _: time.process_time() < deadline, _other_calls(evidence))
+    return next((cause for changes, cause in guesses if explains(changes)), None)
+
+
+def _other_calls(evidence: _Evidence) -> Iterator[tuple[dict[int, _Change], Cause]]:
+    """For each argument that changes, a function from all the arguments to its new value."""
+
+    def taking(at: int, change: _Change = lambda value: value) -> _Change:
+        return lambda given: change(given[at])
+
+    case = evidence.exam.cases[evidence.index]
     for at in (at for at, value in enumerate(case) if isinstance(value, int | np.integer)):
-        for step, words in ((-1, "one less"), (1, "one more")):
-            if explains(lambda given, at=at, step=step: (*given[:at], given[at] + step, *given[at + 1 :])):
-                message = f"Off by one: your result is the one for `{evidence.parameter(at)}` {words} than it is."
-                return Cause("off by one", f"{message} Check where your counting starts and stops.")
+        for change, words in ((lambda value: value - 1, "one less"), (lambda value: value + 1, "one more")):
+            message = f"Off by one: your result is the one for `{evidence.parameter(at)}` {words} than it is."
+            advice = "Check where your counting starts and stops."
+            yield {at: taking(at, change)}, Cause("off by one", f"{message} {advice}")
     for left, right in combinations(range(len(case)), 2):
-        swap = {left: right, right: left}
-        if same_form(case[left], case[right]) and explains(
-            lambda given, swap=swap: tuple(given[swap.get(at, at)] for at in range(len(given)))
-        ):
-            names = f"`{exam.parameters[left]}` and `{exam.parameters[right]}`"
-            return Cause("arguments swapped", f"{names} have swapped roles: your result is right the other way round.")
-    return None
+        if same_form(case[left], case[right]):
+            names = f"`{evidence.exam.parameters[left]}` and `{evidence.exam.parameters[right]}`"
+            message = f"{names} have swapped roles: your result is right the other way round."
+            yield {left: taking(right), right: taking(left)}, Cause("arguments swapped", message)
+    if sum(mark.flaw is not None for mark in evidence.marks) < 2:
+        return  # one result fits too many stories
+    arrays = [at for at, value in enumerate(case) if isinstance(value, np.ndarray) and value.ndim]
+    for change, words in _SELECTIONS:
+        message = f"Your result leaves out {words}. Check where your loop or slice starts and stops."
+        yield {at: taking(at, change) for at in arrays}, Cause("row left out", message)
+    for at in arrays:
+        name = evidence.parameter(at)
+        for change, words in _ALTERATIONS:
+            message = f"Your result is the one for `{name}` {words}. Use all of `{name}`, as it is given."
+            yield {at: taking(at, change)}, Cause("data altered", message)
 
 
 def _only_sometimes(evidence: _Evidence) -> str:
@@ -179,11 +231,13 @@ def _only_sometimes(evidence: _Evidence) -> str:
     bad = [case for case, mark in zip(cases, evidence.marks, strict=True) if mark.flaw]
     if not good:
         return ""
+    traits = []
     for position in range(min(map(len, cases))):
         works, fails = ({_trait(case[position]) for case in group} for group in (good, bad))
         if len(works) == 1 and "" not in works and not works & fails:
-            name = evidence.parameter(position)
-            return f"Of the cases tried, it is right only where `{name}` {works.pop()}. It must not depend on that."
+            traits.append(f"`{evidence.parameter(position)}` {works.pop()}")
+    if traits:
+        return f"Of the cases tried, it is right only where {' and '.join(traits)}. It must not depend on that."
     if len(good) == 1 and evidence.marks[0].flaw is None:
         return "It is right only on the first example: look for something that holds for that data alone."
     return f"It is right on {len(good)} of the {len(cases)} cases, so look at what sets this one apart."
@@ -191,7 +245,7 @@ def _only_sometimes(evidence: _Evidence) -> str:
 
 def _trait(value: Any) -> str:
     if isinstance(value, int | float | np.number):
-        return f"is {value:g}"
+        return f"is {value:g}" if round(float(value), 3) == value else ""  # no one hard-codes a random draw
     return f"has {count(value.shape[1], 'column')}" if getattr(value, "ndim", 0) == 2 else ""
 
 

@@ -110,6 +110,11 @@ def _other_shape(subject: str, left: Any, right: Any) -> Cause:
     if np.abs(gaps).sum() == 1:
         noun = "value" if left.ndim == 1 else "row" if gaps[0] else "column"
         return Cause("off by one", f"{shapes} That is one {noun} too {'many' if gaps.sum() > 0 else 'few'}.")
+    if np.count_nonzero(gaps) == 1 and left.ndim <= 2:
+        noun = "values" if left.ndim == 1 else "rows" if gaps[0] else "columns"
+        return Cause(
+            "wrong shape", f"{shapes} {abs(gaps.sum())} {noun} are {'extra' if gaps.sum() > 0 else 'missing'}."
+        )
     return Cause("wrong shape", shapes)
 
 
@@ -135,6 +140,57 @@ def value_cause(subject: str, pairs: list[Pair], parts: Sequence[str], same: Com
         with np.errstate(all="ignore"):
             if all(same(formula(pair.expected, np.float64(pair.rows)), pair.got) for pair in numeric):
                 return Cause(label, f"{subject} {words}")
+    return _clipped(subject, numeric)
+
+
+def _clipped(subject: str, pairs: list[Pair]) -> Cause | None:
+    expected = np.concatenate([pair.expected.ravel() for pair in pairs])
+    got = np.concatenate([pair.got.ravel() for pair in pairs])
+    low, high = got.min(), got.max()
+    if not np.any((low < got) & (got < high)) or not same_values(np.clip(expected, low, high), got):
+        return None
+    limit = f"below {low:.4g}" if expected.min() < low - 1e-6 * abs(low) else f"above {high:.4g}"
+    return Cause("clipped", f"{subject} is clipped: it never goes {limit}, but the right one does. Leave out the cap.")
+
+
+def surplus_cause(pairs: list[Pair]) -> Cause | None:
+    """The right answer is there on every case, with other things around it."""
+    if not all(isinstance(pair.got, tuple | list | np.ndarray) and getattr(pair.got, "ndim", 1) for pair in pairs):
+        return None
+    if len(pairs) < 2 or len(pairs[0].got) < 2 or any(len(pair.got) == 0 for pair in pairs):
+        return None
+    for at, which, example in ((0, "first", "a tuple"), (-1, "last", "a tuple, or a history of every step")):
+        if all(same_values(pair.expected, pair.got[at]) for pair in pairs):
+            message = f"You return {len(pairs[0].got)} values together, as in {example}, and the {which} is the answer."
+            return Cause("extra results", f"{message} Return only that one.")
+    return None
+
+
+def near_cause(subject: str, pairs: list[Pair]) -> Cause | None:
+    """What can still be said when no formula fits: the result is nearly right, or right in most places."""
+    numeric = [(_numbers(pair.expected), _numbers(pair.got)) for pair in pairs]
+    if any(left is None or right is None or left.shape != right.shape for left, right in numeric):
+        return None
+    wrong = [(left, right) for left, right in numeric if not same_values(left, right)]
+    if not wrong:
+        return None
+    close = [np.allclose(right, left, rtol=0.005, atol=1e-7) for left, right in wrong]
+    if close[0] and 2 * sum(close) > len(close):
+        causes = "rounding along the way, a tiny number (an epsilon) added to a denominator, and `float32`"
+        return Cause("nearly right", f"{subject} is very close, but not exact. The usual causes are {causes}.")
+    if all(same_values(np.trunc(left), right) and not same_values(left, np.trunc(left)) for left, right in wrong):
+        return Cause("rounded", f"{subject} has lost its decimals on this input. Is it stored in an array of integers?")
+    if pairs[0].has_parts:
+        return None  # parts have names, which say more than their places
+    wide = [(left, right) for left, right in wrong if left.ndim and left.shape[-1] > 1]
+    for rest, which in ((np.s_[..., 1:], "first"), (np.s_[..., :-1], "last")):
+        if len(wide) > 1 and all(same_values(left[rest], right[rest]) for left, right in wide):
+            where = f"{which} {'column' if wide[0][0].ndim == 2 else 'value'}"
+            return Cause(
+                "one end wrong",
+                f"{subject} is right except for its {where}. Check how you work that one out, and where any loop "
+                "or slice starts and stops.",
+            )
     return None
 
 
@@ -167,7 +223,7 @@ def _formulas(first: Pair, original: Any) -> Iterator[tuple[Callable[..., Any], 
     for power, root in ((1, ""), (0.5, "the square root of ")):
         yield lambda v, n, p=power: v * (n / (n - 1)) ** p, factor, f"is too large by {root}n / (n − 1). {ddof}"
         yield lambda v, n, p=power: v / (n / (n - 1)) ** p, factor, f"is too small by {root}n / (n − 1). {ddof}"
-    yield lambda v, n: v**2, "squared", "is the square of the right one: a square root is missing."
+    yield lambda v, n: v**2, "squared", "is the square of the right one: a square too many, or a missing square root."
     yield lambda v, n: np.sqrt(v), "square root", "is the square root of the right one: one root too many."
     yield lambda v, n: 1 - v, "complement", "is 1 minus the right one, so it measures the opposite."
     yield lambda v, n: 1 / v, "upside down", "is 1 over the right one: a fraction is upside down."
@@ -181,6 +237,7 @@ def _formulas(first: Pair, original: Any) -> Iterator[tuple[Callable[..., Any], 
         yield lambda v, n: np.flip(v, -1), order, "has the right values in reverse order."
         yield lambda v, n: np.roll(v, -1, -1), order, "is in the wrong order: what should come first comes last."
         yield lambda v, n: np.sort(v), order, "has the right values, but sorted. Keep them in their own order."
+        yield lambda v, n: v / np.linalg.norm(v), "normalized", "is normalized to length 1. Leave its size as it is."
         yield lambda v, n: v.T, "transposed", "is transposed: its rows should be its columns."
     largest = np.abs(first.expected).argmax() if first.expected.size else None
     if largest is not None and first.expected.flat[largest] and first.got.flat[largest]:
