@@ -129,7 +129,8 @@ MISMATCHED = (
     "Give the standardized table to both, or use `fit_predict`."
 )
 SORTED = "Your labels are sorted, so they no longer line up with the rows. Return them in the order of `X`."
-SOME_COLUMNS = "k-means gets only some of the columns. Standardize and cluster all of them."
+SOME_COLUMNS = "k-means gets only some of the columns. Standardize and cluster every column, however many there are."
+UNIT_ROWS = "You normalize each row to length 1, as `Normalizer` does. Standardize each column, with `StandardScaler`."
 SCALER = "StandardScaler().fit_transform(X)"
 cluster.slip("fit_predict(Z)", "fit_predict(X)", RAW)
 cluster.slip(SCALER, "(X - X.mean()) / X.std()", RAW)
@@ -140,6 +141,7 @@ cluster.slip("fit_predict(Z)", "fit(Z)", MODEL)
 cluster.slip("fit_predict(Z)", "fit(Z).cluster_centers_", CENTERS)
 cluster.slip("fit_predict(Z)", "fit_transform(Z)", DISTANCES)
 cluster.slip(SCALER, "X / X.mean(axis=0)", MEAN)
+cluster.slip(SCALER, "X / (X**2).sum(axis=1, keepdims=True) ** 0.5", UNIT_ROWS)
 cluster.slip(SCALER, "(X - X.min(axis=0)) / (X.max(axis=0) - X.min(axis=0))", MIN_MAX)
 cluster.slip(SCALER, f"{SCALER}[:, :2]", SOME_COLUMNS)
 cluster.slip("fit_predict(Z)", "fit(Z).predict(X)", MISMATCHED)
@@ -179,6 +181,8 @@ def given_the_right_table(model, X, labels):
     require(model.n_features_in_ >= X.shape[1], SOME_COLUMNS)
     if model.labels_.shape != (len(X),) or model.n_features_in_ != X.shape[1]:
         return
+    unit_rows = X / np.linalg.norm(X, axis=1, keepdims=True)
+    require(not np.allclose(model.cluster_centers_[model.labels_].mean(axis=0), unit_rows.mean(axis=0)), UNIT_ROWS)
     if not labels_agree(model.labels_, labels):
         require(not np.array_equal(np.sort(model.labels_), labels), SORTED)
         require(not any(labels_agree(model.predict(rows), labels) for rows in (X, standardized(X))), MISMATCHED)
