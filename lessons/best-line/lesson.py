@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from tutor.grading import LINE_FITTERS, Choice, Exercise, Knob, playground, table
-from tutor.kit import HOURS, SCORE, line_and_residuals
+from tutor.grading import LINE_FITTERS, Choice, Exercise, Knob, playground
+from tutor.kit import HOURS, SCORE, complete_penguins, line_and_residuals
 
 
 def noisy_line(rng, rows, center, direction):
@@ -331,7 +331,7 @@ fill_in.slip(
 
 @fill_in.cases
 def masses_with_gaps(rng):
-    penguins = table("penguins").dropna().iloc[::8]
+    penguins = complete_penguins().iloc[::8]
     mass = penguins["body_mass_g"].to_numpy(float, copy=True)
     mass[::6] = np.nan
     yield penguins["flipper_length_mm"].to_numpy(float), mass

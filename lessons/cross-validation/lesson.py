@@ -7,7 +7,7 @@ from sklearn.model_selection import GridSearchCV, KFold, StratifiedKFold, cross_
 from sklearn.neighbors import KNeighborsClassifier, KNeighborsRegressor
 
 from tutor.grading import Ban, Choice, Exercise, Wrong, any_order, playground, require, table
-from tutor.kit import linear_data
+from tutor.kit import complete_penguins, linear_data, senses_and_concreteness
 
 EIGHT_ROWS = np.array([[1.0], [2], [4], [8], [16], [32], [64], [128]]), np.array([0, 0, 1, 0, 1, 1, 0, 1])
 
@@ -16,7 +16,7 @@ EIGHT_ROWS = np.array([[1.0], [2], [4], [8], [16], [32], [64], [128]]), np.array
 def bills():
     """Bills and whether the bird is male. Repeated bills are dropped, since the record knows rows by their values."""
     columns = ["bill_length_mm", "bill_depth_mm"]
-    birds = table("penguins").dropna().drop_duplicates(columns).sample(frac=1, random_state=0)
+    birds = complete_penguins().drop_duplicates(columns).sample(frac=1, random_state=0)
     return birds[columns].to_numpy(), (birds["sex"] == "male").to_numpy(int)
 
 
@@ -224,7 +224,7 @@ def chosen_on_the_test_rows(X_train, y_train, X_test, y_test, alphas):
 @tune.cases
 def few_training_rows(rng):
     words = table("words").drop_duplicates(["visual", "auditory", "haptic"]).sample(330, random_state=0)
-    X, y = words.iloc[:, 2:].to_numpy(), words["concreteness"].to_numpy()
+    X, y = (part.to_numpy() for part in senses_and_concreteness(words))
     yield X[:30], y[:30], X[30:], y[30:], [0.1, 1, 3, 10, 100]
     # These ten training rows pick another alpha when they are cut into fewer folds.
     x = np.arange(1.0, 13).reshape(-1, 1)

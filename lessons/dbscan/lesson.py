@@ -4,12 +4,11 @@ from scipy.spatial.distance import cdist
 from sklearn.cluster import DBSCAN
 from sklearn.metrics import adjusted_rand_score
 
-from tutor.grading import SCIKIT_LEARN, Choice, Exercise, Knob, playground, table
-from tutor.kit import CLUSTER_SHAPES, cluster_shape, scatter_groups
+from tutor.grading import SCIKIT_LEARN, Choice, Exercise, Knob, playground
+from tutor.kit import CLUSTER_SHAPES, cluster_shape, complete_penguins, scatter_groups, standardized
 from tutor.text import count
 
-MEASURED = table("penguins").dropna()[["bill_depth_mm", "flipper_length_mm"]].to_numpy()
-PENGUINS = (MEASURED - MEASURED.mean(axis=0)) / MEASURED.std(axis=0)
+PENGUINS = standardized(complete_penguins()[["bill_depth_mm", "flipper_length_mm"]].to_numpy())
 STREET = np.column_stack([[1.0, 2, 3, 4, 8, 9, 20], [0, 0, 0, 0, 0, 0, 5]])
 
 

@@ -2,7 +2,8 @@
 
 import numpy as np
 
-from tutor.grading import METRICS, Choice, Exercise, Knob, playground, table
+from tutor.grading import METRICS, Choice, Exercise, Knob, playground
+from tutor.kit import complete_penguins
 
 DAYS = np.arange(1, 6)
 TEMPERATURE = np.array([10.0, 16, 22, 18, 14])
@@ -321,7 +322,7 @@ worst_rows.slip("[:k]", "", "That is every row, in the right order. Keep the fir
 
 @worst_rows.cases
 def mistyped_masses(rng):
-    penguins = table("penguins").dropna().iloc[::3]
+    penguins = complete_penguins().iloc[::3]
     flipper, mass = penguins["flipper_length_mm"].to_numpy(), penguins["body_mass_g"].to_numpy(float, copy=True)
     mass[[10, 60, 95]] += [3000, -4000, 2000]
     yield mass, np.polyval(np.polyfit(flipper, mass, 1), flipper), 3

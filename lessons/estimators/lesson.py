@@ -3,17 +3,9 @@ import pandas as pd
 from sklearn.linear_model import LinearRegression
 
 from tutor.grading import Choice, Exercise, playground, require, table
-from tutor.kit import linear_data
+from tutor.kit import complete_penguins, linear_data, senses_and_concreteness, standardized, straight_line
 
 FLIPPER, MASS = "flipper_length_mm", "body_mass_g"
-
-
-def penguins():
-    return table("penguins").dropna()
-
-
-def z_scores(X):
-    return (X - X.mean(axis=0)) / X.std(axis=0)
 
 
 fit_model = Exercise("fit-model")
@@ -33,7 +25,7 @@ RETURN_MODEL = "Return the fitted model itself: `return model`."
 
 @fit_model.cases
 def lines(rng):
-    birds = penguins()
+    birds = complete_penguins()
     yield birds[FLIPPER].to_numpy(float), birds[MASS].to_numpy(float)
     yield np.array([2.0, 1, 3]), np.array([12.0, 11, 16])
     for rows, sign in ((2, 1), (25, -1), (120, 1)):
@@ -63,9 +55,8 @@ def three_predictions(call, x, y):
 
 @fit_model.picture
 def their_line(ax, x, y, model):
-    ends = np.array([x.min(), x.max()])
     ax.scatter(x, y, label="data")
-    ax.plot(ends, model.intercept_ + model.coef_.item() * ends, color="C1", label="your model")
+    straight_line(ax, x, model.coef_.item(), model.intercept_, color="C1", label="your model")
     ax.set(xlabel="x", ylabel="y")
     ax.legend()
 
@@ -164,7 +155,7 @@ sex_gap.slip(
 
 @sex_gap.cases
 def colonies(rng):
-    birds = penguins()
+    birds = complete_penguins()
     yield birds, [FLIPPER]
     sexes = ["female", "female", "male", "male"]
     yield pd.DataFrame({FLIPPER: [180, 190, 190, 200], "sex": sexes, MASS: [3000, 3500, 3800, 4300]}), [FLIPPER]
@@ -179,11 +170,10 @@ def parallel_lines(ax, birds, fixed, gap):
     x, male = birds[fixed[0]], birds["sex"] == "male"
     model = LinearRegression().fit(np.column_stack([x, male]), birds[MASS])
     slope, intercept = model.coef_[0], model.intercept_
-    ends = np.array([x.min(), x.max()])
     ax.scatter(x[~male], birds[MASS][~male], color="C0", label="female")
     ax.scatter(x[male], birds[MASS][male], color="C1", label="male")
-    ax.plot(ends, intercept + slope * ends, color="C0")
-    ax.plot(ends, intercept + slope * ends + gap, color="C1")
+    straight_line(ax, x, slope, intercept, color="C0")
+    straight_line(ax, x, slope, intercept + gap, color="C1")
     ax.set(xlabel=fixed[0], ylabel="mass (g)", title=f"your gap between the lines: {gap:.0f} g")
     ax.legend()
 
@@ -208,19 +198,18 @@ def most_correlated(X, y):
 
 @strongest.cases
 def tables_in_mixed_units(rng):
-    words = table("words")
-    yield words.iloc[:, 2:], words["concreteness"]
+    yield senses_and_concreteness(table("words"))
     yield pd.DataFrame({"meters": [1.0, 2, 1, 2], "grams": [0.0, 0, 100, 100]}), pd.Series([1.0, 2, 6, 7])
     for columns, sign in ((3, -1), (5, 1), (4, -1)):
         weights = np.append(sign * 4, rng.uniform(0.5, 2, columns - 1))
-        Z = z_scores(rng.normal(size=(50, columns)))
+        Z = standardized(rng.normal(size=(50, columns)))
         X = pd.DataFrame(Z * np.geomspace(100, 0.1, columns) + 7, columns=rng.permutation(list("abcde"))[:columns])
         yield X[sorted(X)], pd.Series(Z @ weights + rng.normal(3, 0.3, 50))
 
 
 @strongest.picture
 def weights_by_name(ax, X, y, name):
-    weights = LinearRegression().fit(z_scores(X.to_numpy()), y).coef_
+    weights = LinearRegression().fit(standardized(X.to_numpy()), y).coef_
     ax.barh(X.columns, weights, color=["C1" if column == name else "C0" for column in X])
     ax.set(xlabel="weight per standard deviation", title=f"your pick: {name}")
 
@@ -240,7 +229,7 @@ new_rows.slip(
 
 @new_rows.cases
 def unlike_the_training_rows(rng):
-    birds = penguins()
+    birds = complete_penguins()
     X, gentoo = birds[[FLIPPER]].to_numpy(float), (birds["species"] == "Gentoo").to_numpy()
     yield X, birds[MASS].to_numpy(float), X[gentoo][::4]
     yield np.array([[1.0], [3]]), np.array([10.0, 30]), np.array([[4.0], [6]])

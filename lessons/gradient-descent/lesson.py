@@ -1,35 +1,27 @@
 import numpy as np
 
-from tutor.grading import SCIKIT_LEARN, SCIPY, Ban, Choice, Exercise, Knob, playground, require, table, within
-from tutor.kit import HOURS, SCORE, linear_data, predicted_against_true
-
-STUDENTS = HOURS.reshape(-1, 1)
-TWENTY_ROWS = np.column_stack(
-    [
-        [1.0, -3, 7, -10, 2, -4, -1, 6, -9, -1, -9, 7, 2, -4, -2, -3, -10, -3, 0, -6],
-        [-10, 6, -10, 1, -6, -4, -7, 6, 7, 8, -1, -2, -9, -9, 2, 1, 5, -6, 0, 5],
-        [-6, -2, -5, -8, -9, 7, 4, 5, -6, 0, 0, 2, -4, -2, -5, 3, 8, -6, 2, 4],
-    ]
+from tutor.grading import SCIKIT_LEARN, SCIPY, Ban, Choice, Exercise, Knob, playground, require, within
+from tutor.kit import (
+    HOURS,
+    SCORE,
+    TWENTY_ROWS,
+    best_weights,
+    complete_penguins,
+    linear_data,
+    loss,
+    predicted_against_true,
+    straight_line,
+    with_ones,
 )
 
-
-def with_ones(X):
-    return np.column_stack([np.ones(len(X)), X])
-
-
-def loss(X, y, weights):
-    return ((with_ones(X) @ weights - y) ** 2).mean() / 2
-
-
-def direct(X, y):
-    return np.linalg.lstsq(with_ones(X), y)[0]
+STUDENTS = HOURS.reshape(-1, 1)
 
 
 def loss_map(ax):
     intercepts, slopes = np.meshgrid(np.linspace(-1, 7, 50), np.linspace(-1.5, 5.5, 70))
     errors = intercepts[..., None] + slopes[..., None] * HOURS - SCORE
     ax.contour(intercepts, slopes, (errors**2).mean(axis=-1) / 2, levels=[0.7, 20], colors="gray")
-    ax.scatter(*direct(STUDENTS, SCORE), color="C2", marker="x", label="lowest loss", zorder=3)
+    ax.scatter(*best_weights(STUDENTS, SCORE), color="C2", marker="x", label="lowest loss", zorder=3)
     ax.set(xlim=(-1, 7), ylim=(-1.5, 5.5), xlabel="intercept", ylabel="slope")
 
 
@@ -97,10 +89,9 @@ def guesses(rng):
 
 @one_step.picture
 def before_and_after(ax, x, y, intercept, slope, rate, result):
-    ends = np.array([x.min(), x.max()])
     ax.scatter(x, y, label="data")
-    ax.plot(ends, intercept + slope * ends, color="gray", label="before")
-    ax.plot(ends, result[0] + result[1] * ends, color="C1", label="after your step")
+    straight_line(ax, x, slope, intercept, color="gray", label="before")
+    straight_line(ax, x, result[1], result[0], color="C1", label="after your step")
     before, after = (loss(x, y, weights) for weights in ([intercept, slope], result))
     ax.set(xlabel="x", ylabel="y", title=f"loss: {before:.3g} before, {after:.3g} after")
     ax.legend()
@@ -353,7 +344,7 @@ def no_intercept(X, y, rate, steps):
     "These are the exact least-squares weights, which descent only approaches. Take `steps` steps, and stop there."
 )
 def solved_directly(X, y, rate, steps):
-    return direct(X, y)
+    return best_weights(X, y)
 
 
 @descend.judge
@@ -444,7 +435,7 @@ def ignores_the_units(call, X, y, X_new):
 
 @rescue.cases
 def awkward_units(rng):
-    penguins = table("penguins").dropna()
+    penguins = complete_penguins()
     X = penguins[["flipper_length_mm", "bill_depth_mm"]].to_numpy(float)
     yield X, penguins["body_mass_g"].to_numpy(float), X[::12]
     yield np.array([[100.0], [200], [300]]), np.array([3.0, 5, 7]), np.array([[150.0], [400]])
@@ -457,5 +448,5 @@ def awkward_units(rng):
 @rescue.picture
 def against_the_direct_solve(ax, X, y, X_new, result):
     if np.isfinite(result).all():
-        predicted_against_true(ax, with_ones(X_new) @ direct(X, y), result)
+        predicted_against_true(ax, with_ones(X_new) @ best_weights(X, y), result)
         ax.set(xlabel="predicted by the direct solve", ylabel="by your descent")

@@ -4,15 +4,10 @@ import numpy as np
 from sklearn.cluster import KMeans
 from sklearn.metrics import adjusted_rand_score
 
-from tutor.grading import SCIKIT_LEARN, Choice, Exercise, Knob, Wrong, playground, require, same_grouping, table
-from tutor.kit import CLUSTER_SHAPES, cluster_shape, scatter_groups
+from tutor.grading import SCIKIT_LEARN, Choice, Exercise, Knob, Wrong, playground, require, same_grouping
+from tutor.kit import CLUSTER_SHAPES, cluster_shape, complete_penguins, scatter_groups, standardized
 
-
-def standardized(X):
-    return (X - X.mean(axis=0)) / X.std(axis=0)
-
-
-PENGUINS = standardized(table("penguins").dropna()[["bill_length_mm", "flipper_length_mm"]].to_numpy())
+PENGUINS = standardized(complete_penguins()[["bill_length_mm", "flipper_length_mm"]].to_numpy())
 START = np.array([[-1.8, -1.0], [-1.0, -1.6], [-0.8, -0.4]])
 
 

@@ -1,19 +1,11 @@
 import numpy as np
 
-from tutor.grading import SCIKIT_LEARN, Exercise, Knob, playground, require, same_values, table
-from tutor.kit import linear_data, predicted_against_true
+from tutor.grading import SCIKIT_LEARN, Exercise, Knob, playground, require, same_values
+from tutor.kit import best_weights, complete_penguins, linear_data, predicted_against_true, with_ones
 
 APARTMENTS = np.array([[30.0, 2], [45, 8], [50, 3], [60, 9], [70, 1], [85, 6]])
 RENT = np.array([600.0, 500, 790, 680, 1080, 1090])
 ONES_FIRST = "np.column_stack([np.ones(len(X)), X])"
-
-
-def with_ones(X):
-    return np.column_stack([np.ones(len(X)), X])
-
-
-def best_weights(X, y):
-    return np.linalg.lstsq(with_ones(X), y)[0]
 
 
 def tables(rng):
@@ -257,7 +249,7 @@ by_columns.slip(
 
 @by_columns.cases
 def penguins_and_noise(rng):
-    adelie = table("penguins").dropna().query("species == 'Adelie'")
+    adelie = complete_penguins().query("species == 'Adelie'")
     lengths = adelie[["flipper_length_mm", "bill_depth_mm", "bill_length_mm"]].to_numpy()
     noise = np.random.default_rng(6).normal(size=(len(adelie), 2))
     yield np.column_stack([lengths, noise]), adelie["body_mass_g"].to_numpy() / 1000

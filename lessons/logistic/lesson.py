@@ -4,8 +4,8 @@ from functools import cache
 import numpy as np
 from sklearn.linear_model import LogisticRegression
 
-from tutor.grading import METRICS, SCIKIT_LEARN, Ban, Choice, Exercise, Knob, playground, require, same_values, table
-from tutor.kit import CLASS_SHAPES, class_shape, decision_map, scatter_groups
+from tutor.grading import METRICS, SCIKIT_LEARN, Ban, Choice, Exercise, Knob, playground, require, same_values
+from tutor.kit import CLASS_SHAPES, complete_penguins, map_with_test_score, scatter_groups, split_shape, standardized
 
 
 def squeezed(z):
@@ -15,9 +15,8 @@ def squeezed(z):
 @cache
 def penguins():
     """Standardized body mass as a column, and 1 for each Gentoo."""
-    birds = table("penguins").dropna()
-    mass = birds[["body_mass_g"]].to_numpy()
-    return (mass - mass.mean()) / mass.std(), (birds["species"] == "Gentoo").to_numpy(int)
+    birds = complete_penguins()
+    return standardized(birds[["body_mass_g"]].to_numpy()), (birds["species"] == "Gentoo").to_numpy(int)
 
 
 def trials(rng, rows, columns):
@@ -219,10 +218,9 @@ def three_shapes(ax, shape, features):
     def columns(X):
         return X if features == "plain" else np.column_stack([X, X**2])
 
-    X, y = class_shape(shape, 500)
-    model = LogisticRegression().fit(columns(X[:100]), y[:100])
-    decision_map(ax, lambda spots: model.predict(columns(spots)), X[:100], y[:100])
-    ax.set_title(f"test accuracy {model.score(columns(X[100:]), y[100:]):.2f}")
+    (X, y), test = split_shape(shape)
+    model = LogisticRegression().fit(columns(X), y)
+    map_with_test_score(ax, lambda spots: model.predict(columns(spots)), (X, y), test)
 
 
 decode = Exercise("decode")

@@ -3,8 +3,16 @@ from functools import cache
 import numpy as np
 from sklearn.neighbors import KNeighborsClassifier
 
-from tutor.grading import Ban, Choice, Exercise, playground, require, same_form, table
-from tutor.kit import CLASS_SHAPES, class_shape, decision_map, scatter_groups
+from tutor.grading import Ban, Choice, Exercise, playground, require, same_form
+from tutor.kit import (
+    CLASS_SHAPES,
+    class_shape,
+    complete_penguins,
+    map_with_both_scores,
+    scatter_groups,
+    split_shape,
+    standardized,
+)
 
 distances = Exercise("distances")
 distances.slip("np.sqrt(", "(", "Those are the squared distances. Take the square root at the end.")
@@ -19,7 +27,7 @@ distances.slip(
 
 @distances.cases
 def tables_and_rows(rng):
-    birds = table("penguins").dropna()
+    birds = complete_penguins()
     yield birds[["bill_length_mm", "bill_depth_mm"]].to_numpy(), np.array([45, 17.5])
     yield np.array([[4.0, 5], [1, 3], [1, 1]]), np.array([1.0, 1])
     for rows, columns in ((15, 1), (4, 4), (20, 5)):
@@ -226,10 +234,8 @@ def their_labels(ax, X_train, y_train, X_new, k, result):
 
 @playground(k=Choice(1, 3, 5, 9, 20, 40, 60, 99, start=3), shape=Choice(*CLASS_SHAPES, start="moons"))
 def voters(ax, k, shape):
-    X, y = class_shape(shape, 500)
-    model = KNeighborsClassifier(k).fit(X[:100], y[:100])
-    decision_map(ax, model.predict, X[:100], y[:100])
-    ax.set_title(f"training {model.score(X[:100], y[:100]):.2f}, test {model.score(X[100:], y[100:]):.2f}")
+    train, test = split_shape(shape)
+    map_with_both_scores(ax, KNeighborsClassifier(k).fit(*train).predict, train, test)
 
 
 compare_k = Exercise("compare-k")
@@ -246,8 +252,8 @@ compare_k.slip("        scores.append", "    scores.append", "Only the last scor
 
 @compare_k.cases
 def sweeps(rng):
-    X, y = class_shape("moons", 500)
-    yield X[:100], y[:100], X[100:], y[100:], [1, 3, 9, 20, 40, 60]
+    train, val = split_shape("moons")
+    yield *train, *val, [1, 3, 9, 20, 40, 60]
     yield np.array([[0.0], [3], [4]]), np.array([0, 1, 1]), np.array([[1.0], [5], [6]]), np.array([0, 1, 1]), [1, 3]
     y = rng.integers(0, 3, 110)
     X = rng.normal(0, [1, 2, 5], (110, 3)) + y[:, None]
@@ -266,7 +272,7 @@ def their_scores(ax, X_train, y_train, X_val, y_val, ks, result):
 def useless_columns(ax, columns):
     X, y = class_shape("moons", 500)
     X = np.column_stack([X, np.random.default_rng(0).normal(0, 0.07, (50, len(X)))[:columns].T])
-    scaled = (X - X[:100].mean(axis=0)) / X[:100].std(axis=0)
+    scaled = standardized(X, like=X[:100])
     scores = [KNeighborsClassifier().fit(rows[:100], y[:100]).score(rows[100:], y[100:]) for rows in (scaled, X)]
     ax.barh(["standardized", "as measured"], scores, color=["C1", "C0"])
     ax.set(xlim=(0, 1), xlabel="test accuracy", title=f"as measured {scores[1]:.2f}, standardized {scores[0]:.2f}")

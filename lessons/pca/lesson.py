@@ -4,28 +4,21 @@ import numpy as np
 from sklearn.datasets import load_digits
 from sklearn.decomposition import PCA
 
-from tutor.grading import Choice, Exercise, Knob, playground, require, same_up_to_sign, table
+from tutor.grading import Choice, Exercise, Knob, playground, require, same_up_to_sign
+from tutor.kit import centered, complete_penguins, standardized, uncorrelated_columns
 
 CROSS = np.array([[7.0, 5], [13, 5], [10, 4], [10, 6]])
-
-
-def centered(X):
-    return X - X.mean(axis=0)
-
-
-def standardized(X):
-    return centered(X) / X.std(axis=0)
 
 
 @cache
 def penguins():
     """Bill length, bill depth, flipper length and mass."""
-    return table("penguins").dropna().loc[:, "bill_length_mm":"body_mass_g"].to_numpy()
+    return complete_penguins().loc[:, "bill_length_mm":"body_mass_g"].to_numpy()
 
 
 def tilted_cloud(rng, rows, columns):
     """Off center, with well-separated variances along directions that are not the columns."""
-    shadows = np.linalg.qr(centered(rng.normal(size=(rows, columns))))[0] * rows**0.5
+    shadows = uncorrelated_columns(rng, rows, columns)
     turn = np.linalg.qr(rng.normal(size=(columns, columns)))[0]
     return shadows * np.geomspace(rng.uniform(5, 9), 0.5, columns) @ turn + rng.uniform(3, 9, columns)
 

@@ -10,6 +10,7 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import MinMaxScaler, Normalizer, RobustScaler, StandardScaler
 
 from tutor.grading import Choice, Exercise, any_order, playground, require, same_values, table, within
+from tutor.kit import complete_penguins, standardized
 
 
 def noise(features=2000):
@@ -104,7 +105,7 @@ def without_close_calls(X_train, y_train, X_test):
 @no_leaks.cases
 def tables_that_show_leaks(rng):
     columns = ["bill_depth_mm", "body_mass_g"]
-    birds = table("penguins").dropna().drop_duplicates(columns).sample(200, random_state=0)
+    birds = complete_penguins().drop_duplicates(columns).sample(200, random_state=0)
     X, y = birds[columns].to_numpy(float), (birds["sex"] == "male").to_numpy(int)
     yield without_close_calls(X[:150], y[:150], X[150:])
     X = np.column_stack([np.repeat([1.0, 2], 4), [100, 400, 500, 700, 300, 600, 800, 900]])
@@ -160,10 +161,6 @@ def vote(Z_train, y_train, Z_test):
     return KNeighborsClassifier().fit(Z_train, y_train).predict(Z_test)
 
 
-def scaled_like(reference, X):
-    return (X - reference.mean(axis=0)) / reference.std(axis=0)
-
-
 @no_leaks.mistake(POOLED)
 def scaler_on_all_rows(X_train, y_train, X_test):
     scaler = StandardScaler().fit(np.vstack([X_train, X_test]))
@@ -173,7 +170,7 @@ def scaler_on_all_rows(X_train, y_train, X_test):
 @no_leaks.mistake(POOLED)
 def statistics_of_all_rows(X_train, y_train, X_test):
     both = np.vstack([X_train, X_test])
-    return vote(scaled_like(both, X_train), y_train, scaled_like(both, X_test))
+    return vote(standardized(X_train, like=both), y_train, standardized(X_test, like=both))
 
 
 @no_leaks.mistake(REFITTED)
@@ -183,7 +180,7 @@ def scaler_refitted(X_train, y_train, X_test):
 
 @no_leaks.mistake(REFITTED)
 def each_by_its_own_statistics(X_train, y_train, X_test):
-    return vote(scaled_like(X_train, X_train), y_train, scaled_like(X_test, X_test))
+    return vote(standardized(X_train), y_train, standardized(X_test))
 
 
 @no_leaks.mistake(
@@ -196,18 +193,18 @@ def unscaled(X_train, y_train, X_test):
 
 @no_leaks.mistake(RAW_TEST_ROWS)
 def raw_test_rows(X_train, y_train, X_test):
-    return vote(scaled_like(X_train, X_train), y_train, X_test)
+    return vote(standardized(X_train), y_train, X_test)
 
 
 @no_leaks.mistake("The test rows are scaled, but the classifier is fitted on unscaled training rows. Transform both.")
 def raw_training_rows(X_train, y_train, X_test):
-    return vote(X_train, y_train, scaled_like(X_train, X_test))
+    return vote(X_train, y_train, standardized(X_test, like=X_train))
 
 
 @no_leaks.mistake(RAW_TEST_ROWS)
 def divided_before_subtracting(X_train, y_train, X_test):
     shift = X_train.mean(axis=0) / X_train.std(axis=0)
-    return vote(scaled_like(X_train, X_train), y_train, X_test - shift)
+    return vote(standardized(X_train), y_train, X_test - shift)
 
 
 @no_leaks.mistake("You divide by the variance. Standardizing divides by its square root, the standard deviation.")

@@ -1,18 +1,10 @@
 import numpy as np
 
 from tutor.grading import Choice, Exercise, Knob, playground, require, within
+from tutor.kit import seedling_height, seedlings
 
 AGES = np.linspace(0, 1, 120)
-
-
-def true_height(x):
-    return 5 + 6 * x**2
-
-
-def seedlings():
-    rng = np.random.RandomState(0)
-    x = rng.uniform(0, 1, 20)
-    return x, true_height(x) + rng.normal(0, 0.5, 20)
+SEEDLINGS = seedlings(np.random.RandomState(0))
 
 
 def fit_at(x, y, degree, x_new):
@@ -22,14 +14,14 @@ def fit_at(x, y, degree, x_new):
 
 
 def show_truth(ax, title):
-    ax.plot(AGES, true_height(AGES), color="C2", label="truth")
+    ax.plot(AGES, seedling_height(AGES), color="C2", label="truth")
     ax.set(xlim=(0, 1), ylim=(3, 13), xlabel="age (months)", ylabel="height (cm)", title=title)
     ax.legend()
 
 
 @playground(degree=Knob(0, 14, start=1))
 def turn_up_the_degree(ax, degree):
-    x, y = seedlings()
+    x, y = SEEDLINGS
     ax.scatter(x, y, label="seedlings")
     ax.plot(AGES, fit_at(x, y, degree, AGES), color="C1", label="fit")
     show_truth(ax, f"RSS: {((fit_at(x, y, degree, x) - y) ** 2).sum():.2f}")
@@ -40,9 +32,9 @@ def grow_them_again(ax, degree, rows):
     x, noise = np.linspace(0, 1, rows), 0.5
     # A fit is linear in y, so what each row contributes to it gives the bias and the variance exactly.
     influence = fit_at(x, np.eye(rows), degree, AGES)
-    bias = ((influence @ true_height(x) - true_height(AGES)) ** 2).mean()
+    bias = ((influence @ seedling_height(x) - seedling_height(AGES)) ** 2).mean()
     variance = noise**2 * (influence**2).sum(axis=1).mean()
-    for run, y in enumerate(np.random.default_rng(1).normal(true_height(x), noise, (6, rows))):
+    for run, y in enumerate(np.random.default_rng(1).normal(seedling_height(x), noise, (6, rows))):
         ax.plot(AGES, influence @ y, color="C1", label=None if run else "six fits")
     show_truth(ax, f"bias squared: {bias:.3f}   variance: {variance:.3f}")
 
@@ -264,10 +256,10 @@ def tells_the_faults_apart(call, x, y, degree):
 
 @mend.cases
 def low_and_high_degrees(rng):
-    yield *seedlings(), 11
+    yield *SEEDLINGS, 11
     yield np.array([0.0, 1, 2]), np.array([1.0, 3, 5]), 1
     for x, degree in ((rng.uniform(-2, 2, 12), 3), (rng.permutation(np.linspace(0, 1, 30)), 13)):
-        yield x, true_height(x) + rng.normal(0, 1, len(x)), degree
+        yield x, seedling_height(x) + rng.normal(0, 1, len(x)), degree
 
 
 @mend.picture

@@ -2,8 +2,8 @@ from functools import cache
 
 import numpy as np
 
-from tutor.grading import Ban, Choice, Exercise, playground, table
-from tutor.kit import linear_data
+from tutor.grading import Ban, Choice, Exercise, playground
+from tutor.kit import best_weights, centered, complete_penguins, linear_data, standardized, with_ones
 
 NAMES = ("flipper", "bill length", "bill depth")
 MILLIMETERS_IN = {"mm": 1, "cm": 10, "inches": 25.4}
@@ -15,7 +15,7 @@ SAMPLE_SD = (
 
 @cache
 def gentoos():
-    rows = table("penguins").dropna().query("species == 'Gentoo'")
+    rows = complete_penguins().query("species == 'Gentoo'")
     X = rows[["flipper_length_mm", "bill_length_mm", "bill_depth_mm"]].to_numpy()
     return X, rows["body_mass_g"].to_numpy(float)
 
@@ -41,9 +41,9 @@ def strips(ax, values, names):
 @playground(unit=Choice(*MILLIMETERS_IN))
 def change_the_ruler(ax, unit):
     X, y = gentoos()
-    A = np.column_stack([np.ones(len(X)), X / [MILLIMETERS_IN[unit], 1, 1]])
-    weights = np.linalg.lstsq(A, y)[0]
-    rmse = np.sqrt(((A @ weights - y) ** 2).mean())
+    X = X / [MILLIMETERS_IN[unit], 1, 1]
+    weights = best_weights(X, y)
+    rmse = np.sqrt(((with_ones(X) @ weights - y) ** 2).mean())
     ax.bar(NAMES, weights[1:], width=0.5)
     ax.set(ylim=(0, 600), ylabel="weight", title=f"flipper: {weights[1]:.0f} g per unit; RMSE {rmse:.1f} g")
 
@@ -70,7 +70,7 @@ def values_and_groups(rng):
 
 @z_score.picture
 def among_the_group(ax, value, group, result):
-    ax.hist((group - group.mean()) / group.std(), bins=7, label="group")
+    ax.hist(standardized(group), bins=7, label="group")
     ax.axvline(result, color="C1", label=f"your z-score: {result:.2f}")
     ax.set(xlabel="z-score", ylabel="rows")
     ax.legend()
@@ -164,14 +164,12 @@ def from_the_median(X):
 
 @standardize.mistake("You divide by the mean absolute deviation. A standard deviation squares, averages, then roots.")
 def by_absolute_deviation(X):
-    centered = X - X.mean(axis=0)
-    return centered / np.abs(centered).mean(axis=0)
+    return centered(X) / np.abs(centered(X)).mean(axis=0)
 
 
 @standardize.mistake("Your spread is the root of a sum of squares. Divide that sum by n, the number of rows, first.")
 def by_length(X):
-    centered = X - X.mean(axis=0)
-    return centered / np.linalg.norm(centered, axis=0)
+    return centered(X) / np.linalg.norm(centered(X), axis=0)
 
 
 def first_columns_only(count):
@@ -198,11 +196,10 @@ def their_columns(ax, X, result):
 @playground(stage=Choice("as measured", "centered", "standardized"))
 def two_moves(ax, stage):
     X = gentoos()[0]
-    centered = X - X.mean(axis=0)
     values, limits, unit = {
         "as measured": (X, (-20, 240), "mm"),
-        "centered": (centered, (-20, 240), "mm from the mean"),
-        "standardized": (centered / X.std(axis=0), (-4, 4), "z-score"),
+        "centered": (centered(X), (-20, 240), "mm from the mean"),
+        "standardized": (standardized(X), (-4, 4), "z-score"),
     }[stage]
     strips(ax, values, NAMES)
     spreads = ", ".join(f"{spread:.1f}" for spread in values.std(axis=0))

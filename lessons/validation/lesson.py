@@ -1,11 +1,7 @@
 import numpy as np
 
-from tutor.grading import Ban, Choice, Exercise, Knob, Wrong, playground, require, table
-
-
-def seedlings(rng, rows=20):
-    x = rng.uniform(0, 1, rows)
-    return x, 5 + 6 * x**2 + rng.normal(0, 0.5, rows)
+from tutor.grading import Ban, Choice, Exercise, Knob, Wrong, playground, require
+from tutor.kit import complete_penguins, seedlings
 
 
 def familiar_sets(count):
@@ -433,7 +429,7 @@ def is_a_random_partition(call, X, y, test_fraction):
 
 @split.cases
 def tables(rng):
-    penguins = table("penguins").dropna().drop_duplicates("bill_length_mm")
+    penguins = complete_penguins().drop_duplicates("bill_length_mm")
     yield penguins[["bill_length_mm", "bill_depth_mm"]].to_numpy(float), penguins["body_mass_g"].to_numpy(float), 0.25
     yield np.arange(1.0, 11).reshape(-1, 1), np.arange(10.0, 101, 10), 0.3
     X, y = sorted_table(rng, int(rng.integers(60, 200)), 3)
