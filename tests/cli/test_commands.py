@@ -75,7 +75,7 @@ def test_run_behaves_as_python_does(tutor, tmp_path):
         "left_open = open('kept.txt', 'a'); left_open.write('x')\n"
         "sys.exit(3)\n"
     )
-    call = ["tools/script.py", "-n", "--name=a b"]
+    call = ["tools/script.py", "-width", "--name=a b"]
     ours = tutor("run", *call, input="typed\n")
     python = subprocess.run([sys.executable, *call], input="typed\n", capture_output=True, text=True, cwd=tmp_path)
     assert (ours.returncode, ours.stdout, ours.stderr) == (python.returncode, python.stdout, python.stderr)

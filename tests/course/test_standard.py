@@ -1,6 +1,7 @@
 """The built-in course keeps its own promises."""
 
 from collections import Counter
+from itertools import pairwise
 
 import pytest
 
@@ -30,7 +31,7 @@ def test_the_lesson_has_enough_to_do_and_enough_help(lesson_id):
     assert kinds["exercise"] >= 3
     assert kinds["question"] >= 3
     assert steps[-1].name == "recap"
-    assert not any(one.kind == other.kind == "read" for one, other in zip(steps[:-2], steps[1:-1], strict=True))
+    assert not any(one.kind == other.kind == "read" for one, other in pairwise(steps[:-1]))
     for step in steps:
         if isinstance(step, Exercise):
             assert len(step.hints) == 3, step.id

@@ -83,6 +83,7 @@ def test_the_cause_is_named(check, body, words):
         ("def powers(x, top): return x[:, None] ** range(top, 0, -1)", "reverse order"),
         ("def powers(x, k): return x[:, None] ** range(1, 3)", "never uses its parameter `k`"),
         ("def power(x, top): return x", "Yours is called `power`"),
+        ("seen = []\ndef powers(x, top): seen.extend(x); return [[v, top] for v in seen]", "another answer each time"),
         ("powers = 3", "not a function"),
         ("def powers(x): return x", "has 1 parameter, but it is called with 2 arguments"),
     ],

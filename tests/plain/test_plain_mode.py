@@ -108,3 +108,9 @@ def test_watch_checks_each_save_gives_hints_and_moves_on(terminal, open_study, t
     screen.wait_for("Passed", following.id)
     screen.press("ctrl+c")
     assert screen.wait_for_exit() == 0
+
+
+def test_a_mistyped_command_does_not_replace_a_reflection(open_study, sample, play):
+    study = open_study(sample)
+    play(study, "measuring/words", "My long and careful answer", "", "netx", "write", "A better one", "")
+    assert study.learner.progress.of("measuring/words").answers == ["My long and careful answer", "A better one"]

@@ -5,8 +5,8 @@ import pytest
 from tutor.progress.journal import Event
 from tutor.progress.schedule import due_at
 from tutor.progress.state import Progress
+from tutor.refusal import Refused
 from tutor.study import overview
-from tutor.study.sitting import Refused
 
 DAY = 86400
 
@@ -78,7 +78,8 @@ def test_the_recap_gathers_finished_lessons(open_study, sample):
 
 def test_a_review_shuffles_the_options(open_study, sample):
     study = open_study(sample)
-    assert len({study.sit(study.locate("measuring/which"), review=True).options for _ in range(40)}) > 1
+    step = study.locate("measuring/which")
+    assert len({study.sit(step, (step,)).options for _ in range(40)}) > 1
 
 
 def days_until_due(*events):
@@ -93,3 +94,10 @@ def test_a_step_comes_back_sooner_where_the_learner_erred_or_needed_the_solution
     assert alone > erred > days_until_due(("solution", 0, False), passed) > 0.9
     remembered = days_until_due(passed, ("review", 9, True))
     assert remembered > 20 > days_until_due(passed, ("review", 9, False), ("review", 9.01, True))
+
+
+def test_a_track_hides_no_review(open_study, sample):
+    study = open_study(sample)
+    study.learner.record("answer", "measuring/which", ok=True)
+    study.choose_track("short")
+    assert [step.id for _, step in overview.review_schedule(study)] == ["measuring/which"]

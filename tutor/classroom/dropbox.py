@@ -15,7 +15,7 @@ from pathlib import Path
 
 from tutor.classroom.accounts import login
 from tutor.progress.storage import write_atomically
-from tutor.study.sitting import Refused
+from tutor.refusal import Refused
 
 _NEEDED = stat.S_ISVTX | stat.S_ISGID | stat.S_IRWXU | stat.S_IWOTH | stat.S_IXOTH
 

@@ -9,7 +9,7 @@ from tutor.classroom.accounts import login
 from tutor.classroom.portfolio import Portfolio, bench_for
 from tutor.classroom.record import encode
 from tutor.course.model import Lesson
-from tutor.study.sitting import Refused
+from tutor.refusal import Refused
 
 SUFFIXES = {"html": ".html", "notebook": ".ipynb", "record": ".json"}
 

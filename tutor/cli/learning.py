@@ -28,6 +28,7 @@ _plain_option = click.option(
 def start(where: str | None, track: str | None, plain: bool) -> None:
     """Open the tutor where you left off, or at the id given."""
     study = open_study(warm=True)
+    study.locate(where)  # a wrong id must change nothing
     if track:
         study.choose_track(track)
     _take(study, study.locate(where), (), plain)
@@ -49,7 +50,11 @@ def review(plain: bool) -> None:
 def _take(study: Study, first: Step, review: tuple[Step, ...], plain: bool) -> None:
     """On the screens where the terminal can show them, and otherwise in plain mode."""
     status = 0
-    if plain or not (sys.stdin.isatty() and sys.stdout.isatty()) or os.environ.get("TERM", "dumb") == "dumb":
+    if (
+        plain
+        or not (sys.stdin and sys.stdin.isatty() and sys.stdout.isatty())
+        or os.environ.get("TERM", "dumb") == "dumb"
+    ):
         from tutor.plain.course import take_course
 
         take_course(study, look(), first, review)

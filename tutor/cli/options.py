@@ -28,14 +28,11 @@ class Commands(click.Group):
 
 def _clear_error(error: Exception) -> Exception:
     from tutor.course.catalog import UnknownId
-    from tutor.course.model import CourseError
-    from tutor.progress.files import UnreadableFile
-    from tutor.progress.journal import NewerJournal
+    from tutor.refusal import Refused
     from tutor.study.crash import report_crash
-    from tutor.study.sitting import Refused
     from tutor.text import printable
 
-    if isinstance(error, UnknownId | CourseError | UnreadableFile | NewerJournal | Refused):
+    if isinstance(error, Refused):
         message = str(error)
     elif isinstance(error, OSError) and error.filename:
         message = f"{error.filename}: {error.strerror}."

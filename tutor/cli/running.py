@@ -69,7 +69,7 @@ def doctor() -> None:
     raise click.exceptions.Exit(0 if healthy else 1)
 
 
-@click.command(context_settings={"ignore_unknown_options": True})
+@click.command(context_settings={"ignore_unknown_options": True, "help_option_names": ["--help"]})
 @click.argument("file", type=_FILE)
 @click.argument("arguments", nargs=-1, type=click.UNPROCESSED)
 @json_option
@@ -101,7 +101,7 @@ def run(file: str, arguments: tuple[str, ...], as_json: bool) -> None:
         from tutor.render.printer import Printer
 
         Printer(terminal, to_errors=True).outcome(outcome)
-    raise click.exceptions.Exit(outcome.exit_status)
+    raise click.exceptions.Exit(min(outcome.exit_status, 1) if as_json else outcome.exit_status)
 
 
 def _print_json(about: dict[str, Any], outcome: Outcome) -> None:

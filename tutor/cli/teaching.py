@@ -42,7 +42,7 @@ def export(
     from tutor.classroom import dropbox, exporting
     from tutor.classroom.portfolio import gather
     from tutor.classroom.record import encode
-    from tutor.study.sitting import Refused
+    from tutor.refusal import Refused
     from tutor.text import count, printable
 
     if hand_in and (output or form not in (None, "record")):

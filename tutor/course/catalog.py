@@ -9,16 +9,21 @@ from typing import Any
 from tutor import locations
 from tutor.course.markdown import ID, parse_lesson, read_text
 from tutor.course.model import CourseError, Lesson, Step
+from tutor.refusal import Refused
 from tutor.runner.jobs import LessonCode
 
 
-class UnknownId(Exception):
+class UnknownId(Refused):
     def __init__(self, noun: str, wanted: str, known: list[str]) -> None:
         import difflib
 
         ending = [name for name in known if name.endswith(f"/{wanted}")]
-        nearest = ending or difflib.get_close_matches(wanted, known, 3, 0.4)
-        advice = f"Did you mean {' or '.join(nearest)}?" if nearest else "`tutor list` shows them all."
+        nearest = ending or difflib.get_close_matches(wanted, known, 3, 0 if len(known) <= 3 else 0.4)
+        advice = (
+            f"Did you mean {' or '.join(nearest)}?"
+            if nearest
+            else "`tutor list` shows the lessons, and with --json their steps."
+        )
         super().__init__(f"There is no {noun} {wanted!r}. {advice}")
 
 
@@ -173,18 +178,19 @@ class Course:
     def step(self, step_id: str) -> Step:
         if step := self.find(step_id):
             return step
-        if (lesson_id := step_id.partition("/")[0]) in self.lesson_ids:
-            self.lesson(lesson_id)  # its fault, if it has one, is the better message
+        self.require_sound(step_id)
         raise UnknownId("step", step_id, [step.id for lesson in self.lessons() for step in lesson.steps])
+
+    def require_sound(self, step_id: str) -> None:
+        """Raise the fault of the step's lesson, if it has one: that is a better message than a missing step."""
+        if (lesson_id := step_id.partition("/")[0]) in self.lesson_ids:
+            self.lesson(lesson_id)
 
     def find(self, step_id: str) -> Step | None:
         lesson_id = step_id.partition("/")[0]
         lesson = self.lesson_or_fault(lesson_id) if lesson_id in self.lesson_ids else None
         steps = lesson.steps if isinstance(lesson, Lesson) else ()
         return next((step for step in steps if step.id == step_id), None)
-
-    def unit_of(self, lesson_id: str) -> Unit:
-        return next(unit for unit in self.units if lesson_id in unit.lessons)
 
     def track(self, track_id: str) -> Track:
         for track in self.tracks:

@@ -5,10 +5,11 @@ from pathlib import Path
 from typing import ClassVar
 
 from tutor.course.answers import same_answer
+from tutor.refusal import Refused
 from tutor.runner.jobs import LessonCode, Task
 
 
-class CourseError(Exception):
+class CourseError(Refused):
     """A fault in a course's files."""
 
     def __init__(self, path: Path | str, line: int, problem: str, fix: str = "") -> None:

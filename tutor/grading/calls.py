@@ -94,7 +94,7 @@ def make_call(function: Function, given: tuple[Any, ...], seed: int, bans: Seque
     # Seeded, so that a failure can be replayed, and so that a random mistake can be recognized.
     random.seed(seed)
     np.random.seed(seed % 2**32)
-    with gallery.showing(keep), redirect_stdout(printed), redirect_stderr(printed):
+    with gallery.showing(keep, closed_too=True), redirect_stdout(printed), redirect_stderr(printed):
         with recording() as call.record, forbidding(bans) as call.banned:
             try:
                 call.result = materialized(function(*call.arguments))

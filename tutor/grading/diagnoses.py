@@ -116,6 +116,7 @@ def _why_it_differs(evidence: _Evidence) -> Iterator[Cause | None]:
     exercise, pairs = evidence.exam.exercise, evidence.pairs()
     subject = f"What is compared ({exercise.viewer[0]})" if exercise.viewer else "Your result"
     parts = () if exercise.viewer else exercise.parts
+    yield _keeps_state(evidence)
     yield _always_the_same(evidence)
     yield swap_cause(pairs, parts, exercise.same)
     yield _unused_parameter(evidence)
@@ -136,6 +137,22 @@ def _why_it_differs(evidence: _Evidence) -> Iterator[Cause | None]:
 def _part_is_right(evidence: _Evidence, pair: Pair, at: int) -> bool:
     whole = isinstance(pair.got, tuple) and len(pair.got) == len(pair.expected)
     return whole and evidence.exam.exercise.same(pair.expected[at], pair.got[at])
+
+
+def _keeps_state(evidence: _Evidence) -> Cause | None:
+    exam = evidence.exam
+    again = exam.mark(evidence.function, evidence.index)
+    if (
+        exam.exercise.same is not same_values
+        or again.flaw != "differs"
+        or same_values(evidence.mark.value, again.value)
+    ):
+        return None
+    message = f"`{exam.name}` gives another answer each time for the same input."
+    advice = (
+        "If it adds to a list or a counter from outside, make that inside the function, so each call starts afresh."
+    )
+    return Cause("keeps state", f"{message} {advice}")
 
 
 def _always_the_same(evidence: _Evidence) -> Cause | None:

@@ -2,8 +2,10 @@
 
 import ast
 import inspect
+import sys
 import warnings
 from collections.abc import Iterator
+from contextlib import contextmanager, nullcontext
 from dataclasses import dataclass
 from typing import Any, Literal
 
@@ -71,9 +73,13 @@ class Exam:
                 self._answers[index] = Mark(call, value=self._view(call))
         return self._answers[index]
 
+    def answer_all(self) -> None:
+        for index in range(len(self.cases)):
+            self.answer(index)
+
     def vouch_for(self, index: int) -> None:
         """Before a learner is blamed for a case, make sure that the solution itself would pass it."""
-        with warnings.catch_warnings(action="ignore"):
+        with usual_settings():
             mark = self.mark(self.reference, index)
         if mark.flaw:
             problem = f"The solution of `{self.exercise.name}` fails its own case {index + 1} ({mark.flaw})."
@@ -122,6 +128,15 @@ class Exam:
 
     def _view(self, call: Call) -> Any:
         return self.exercise.viewer[1](call, *call.given) if self.exercise.viewer else call.result
+
+
+@contextmanager
+def usual_settings() -> Iterator[None]:
+    """For the lesson's own functions, whatever the learner's file has set."""
+    sklearn = sys.modules.get("sklearn")
+    output = sklearn.config_context(transform_output="default") if sklearn else nullcontext()
+    with output, warnings.catch_warnings(action="ignore"), np.errstate(all="ignore"):
+        yield
 
 
 def _has_gap(result: Any) -> bool:

@@ -2,7 +2,6 @@
 
 import difflib
 import inspect
-import warnings
 from dataclasses import dataclass
 from typing import Any
 
@@ -11,7 +10,7 @@ import numpy as np
 from tutor.grading.calls import Call
 from tutor.grading.compare import as_array, same_form, same_values
 from tutor.grading.diagnoses import Cause, diagnose
-from tutor.grading.exam import Exam, Mark
+from tutor.grading.exam import Exam, Mark, usual_settings
 from tutor.grading.exercise import Function, Mistake
 from tutor.grading.showing import kind_of, shown
 from tutor.runner.outcome import Verdict
@@ -41,7 +40,7 @@ def grade_function(exam: Exam, function: Function) -> Grade:
     index = min(failing, key=lambda index: (marks[index].flaw != "banned", _size(exam.cases[index])))
     exam.vouch_for(index)
     mark = marks[index]
-    with warnings.catch_warnings(action="ignore"):
+    with usual_settings():
         cause = _named(exam, marks, index) or diagnose(exam, function, marks, index)
     case = () if mark.flaw in ("banned", "unfinished") else _case(exam, mark, index)
     verdict = Verdict("failed", cause.message, case, cause.label, exam.seed)

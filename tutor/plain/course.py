@@ -2,14 +2,13 @@
 
 from contextlib import suppress
 
-from tutor.course.catalog import UnknownId
-from tutor.course.model import CourseError, Step
+from tutor.course.model import Step
 from tutor.plain.desk import Command, Desk, command_for
 from tutor.plain.steps import prompt_for
+from tutor.refusal import Refused
 from tutor.study import overview, search
 from tutor.study.idle import IdleWatch
 from tutor.study.session import SCRATCH, Study
-from tutor.study.sitting import Refused
 from tutor.text import Look
 
 _RESULTS_SHOWN = 12
@@ -33,8 +32,7 @@ class _Course:
         self._prompt.sitting.prepare()
 
     def _open(self, step: Step, review: tuple[Step, ...] = ()) -> None:
-        self._review = review
-        self._prompt = prompt_for(self._desk, self._study.sit(step, review=True) if review else self._study.open(step))
+        self._prompt = prompt_for(self._desk, self._study.open(step, review))
         self._prompt.show()
 
     def run(self) -> None:
@@ -44,7 +42,7 @@ class _Course:
                 if self._idle.sign_of_life():
                     self._prompt.sitting.prepare()
                 self._obey(line)
-            except (Refused, UnknownId, CourseError) as refusal:
+            except Refused as refusal:
                 self._desk.line(str(refusal))
             except KeyboardInterrupt:
                 self._desk.line("\nType quit to leave. Your work and your place are kept.")
@@ -58,12 +56,12 @@ class _Course:
             self._prompt.on_other(line)
 
     def _commands(self) -> list[Command]:
-        study, desk = self._study, self._desk
+        study, desk, sitting = self._study, self._desk, self._prompt.sitting
         return [
             *self._prompt.commands(),
             Command("next n", "the next step", self._next),
             Command("back b", "the step before", self._back),
-            Command("again", "show this step again", lambda: self._open(self._step, self._review)),
+            Command("again", "show this step again", lambda: self._open(sitting.step, sitting.review)),
             Command("exercise x", "skip to the next exercise", self._exercise),
             Command("list", "the lessons, with your progress", lambda: desk.line(overview.course_list(study))),
             Command("go ID", "open a lesson or a step", lambda wanted: self._open(study.locate(wanted))),
@@ -82,21 +80,15 @@ class _Course:
             Command("quit q exit", "leave; your work and your place are kept", self._quit),
         ]
 
-    @property
-    def _step(self) -> Step:
-        return self._prompt.sitting.step
-
     def _next(self) -> None:
-        if later := self._review[self._review.index(self._step) + 1 :] if self._review else ():
-            self._open(later[0], self._review)
-        elif self._review or self._step is SCRATCH:
-            self._desk.line("That was all for this review. Back to your lesson." if self._review else "")
-            self._open(self._study.locate(None))
-        elif step := self._prompt.sitting.move_on():
-            self._open(step)
-        else:
-            self._desk.line("That was the last step. Well done!")
+        sitting = self._prompt.sitting
+        if step := sitting.move_on():
+            self._open(step, sitting.review)
+            return
+        self._desk.line(sitting.last_words)
+        if not (sitting.review or sitting.step is SCRATCH):
             self._quit()
+        self._open(self._study.locate(None))
 
     def _back(self) -> None:
         self._open(self._prompt.sitting.step_before())

@@ -48,7 +48,7 @@ class Desk(Printer):
         """Raises EOFError at the end of input."""
         self.warn_of_trouble()
         print(prompt, end="", flush=True)
-        line = sys.stdin.buffer.readline().decode(errors="replace")
+        line = sys.stdin.buffer.readline().decode(errors="replace") if sys.stdin else ""
         if not (line and sys.stdin.isatty()):
             print()
         if not line:
@@ -66,9 +66,8 @@ class Desk(Printer):
             self.line(f"  {', '.join([f'{full} {command.argument}'.strip(), *short])}: {command.help}")
 
     def introduce(self, sitting: Sitting) -> None:
-        step, steps = sitting.step, self.study.route.around(sitting.step)
-        number = [each.id for each in steps].index(step.id) + 1
-        where = "review" if sitting.is_review else f"{step.id}, step {number} of {len(steps)}"
+        step, (number, steps) = sitting.step, sitting.place()
+        where = f"{'review' if sitting.review else step.id}, step {number} of {len(steps)}"
         self.line()
         self.line(step.title + ("" if step is SCRATCH else f" ({where}{', done' * sitting.done})"), "bold blue")
         self.line()
@@ -80,9 +79,20 @@ class Desk(Printer):
         self.outcome(outcome)
         return outcome
 
-    def hint(self, sitting: Sitting) -> None:
-        text = sitting.hint()
-        self.prose(f"**Hint {len(sitting.hints)} of {len(sitting.hints) + sitting.hints_left}.** {text}")
+    def show_hints(self, hints: list[tuple[str, str]]) -> None:
+        for label, hint in hints:
+            self.prose(f"**{label}.** {hint}")
+
+    def help_commands(self, sitting: Sitting) -> list[Command]:
+        def hint() -> None:
+            sitting.hint()
+            self.show_hints(sitting.hints[-1:])
+
+        about = "after the hints, or after a pass; before a pass it is recorded"
+        return [
+            Command("hint h", "one more hint", hint),
+            Command("solution", about, lambda: self.prose(sitting.solution())),
+        ]
 
     @contextmanager
     def _stoppable(self) -> Iterator[None]:

@@ -5,11 +5,12 @@ from collections.abc import Callable
 
 from tutor.course.model import CodeStep, Example, Exercise, Playground, Question, Reflection
 from tutor.plain.desk import Command, Desk
+from tutor.refusal import Refused
 from tutor.runner.outcome import Dial
 from tutor.study.console import is_unfinished
 from tutor.study.editing import edit_in_own_editor
 from tutor.study.knobs import positions_for
-from tutor.study.sitting import Refused, Reply, Sitting
+from tutor.study.sitting import Reply, Sitting
 
 
 class Prompt:
@@ -61,16 +62,11 @@ class CodePrompt(_DraftPrompt):
     def show(self) -> None:
         super().show()
         self.list_code()
-        for at, hint in enumerate(self.sitting.hints, 1):
-            self.desk.prose(f"**Hint {at}.** {hint}")
+        self.desk.show_hints(self.sitting.hints)
         self.sitting.prepare()
 
     def commands(self) -> list[Command]:
         desk, sitting = self.desk, self.sitting
-        helping = [
-            Command("hint h", "one more hint", lambda: desk.hint(sitting)),
-            Command("solution", "after the hints, or after a pass; before a pass it is recorded", self.solution),
-        ]
         return [
             Command("run r check", "run the code", self.run),
             Command("edit e", "open the code in $VISUAL or $EDITOR, then run it", self.edit),
@@ -78,7 +74,7 @@ class CodePrompt(_DraftPrompt):
             Command("line l NUMBER-AND-CODE", "replace one line, as in: line 5 slope = 2", self.replace_line),
             Command("code", "show the code", self.list_code),
             Command("path", "where its file is, for any editor", lambda: desk.line(str(sitting.path()))),
-            *(helping if isinstance(sitting.step, Exercise) else []),
+            *(desk.help_commands(sitting) if isinstance(sitting.step, Exercise) else []),
             Command("reset", "go back to the starter, keeping your code as a version", self.reset),
             Command("versions NUMBER", "list earlier versions, or bring one back", self.versions),
             Command("vars", "the variables of the last run", self.variables),
@@ -131,9 +127,6 @@ class CodePrompt(_DraftPrompt):
         old = lines[int(number) - 1]
         lines[int(number) - 1] = old[: len(old) - len(old.lstrip())] + code.strip()
         self.sitting.draft.replace("\n".join(lines), "before a line was replaced")
-
-    def solution(self) -> None:
-        self.desk.prose(self.sitting.solution())
 
     def reset(self) -> None:
         self.sitting.reset()
@@ -238,16 +231,24 @@ class ReflectionPrompt(_DraftPrompt):
             self.compare()
 
     def advice(self) -> str:
-        return "Enter goes on" if self.sitting.done else "Type your answer; or next"
+        return "Enter goes on; or write" if self.sitting.done else "Type your answer; or next"
+
+    def commands(self) -> list[Command]:
+        return [Command("write w", "write your answer anew", lambda: self._take("Type it. An empty line ends it."))]
 
     def on_enter(self) -> Callable[[], object] | None:
         return None if self.sitting.done else self.keep
 
     def is_answer(self, line: str) -> bool:
-        return len(line.split()) > 3
+        return len(line.split()) > 3 and not self.sitting.done
 
     def on_other(self, line: str) -> None:
-        self.write("Go on, if you like. An empty line ends your answer.", lambda line: not line.strip(), line)
+        if self.sitting.done:  # a mistyped command must not replace the answer
+            super().on_other(line)
+        self._take("Go on, if you like. An empty line ends your answer.", line)
+
+    def _take(self, how: str, first: str = "") -> None:
+        self.write(how, lambda line: not line.strip(), first)
         self.keep()
 
     def keep(self) -> None:

@@ -8,9 +8,9 @@ from contextlib import suppress
 
 from tutor.course.model import Exercise
 from tutor.plain.desk import Command, Desk, command_for
+from tutor.refusal import Refused
 from tutor.study.idle import IdleWatch
 from tutor.study.session import Study
-from tutor.study.sitting import Refused
 from tutor.text import Look
 
 # Polling works on NFS, and where a crowded server has run out of inotify watches.
@@ -81,8 +81,7 @@ class _Watch:
     def _obey(self, line: str) -> None:
         desk, sitting = self._desk, self._sitting
         commands = [
-            Command("hint h", "one more hint", lambda: desk.hint(sitting)),
-            Command("solution s", "after the hints; it is recorded", lambda: desk.prose(sitting.solution())),
+            *desk.help_commands(sitting),
             Command("task t", "show the task again", lambda: desk.introduce(sitting)),
             Command("check c run r", "check now", self._check),
             Command("next n", "skip to the next exercise", lambda: self._open(sitting.next_exercise())),

@@ -10,6 +10,10 @@ class FigureManager(FigureManagerBase):
     def show(self) -> None:
         gallery.show(self.canvas.figure)
 
+    def destroy(self) -> None:
+        gallery.closed(self.canvas.figure)
+        super().destroy()
+
     @classmethod
     def pyplot_show(cls, *, block: bool | None = None) -> None:
         if block is not False:  # `plt.pause` and `block=False` go on drawing in the same figure

@@ -10,12 +10,13 @@ from typing import TYPE_CHECKING
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
-_viewers: list[Callable[[Figure], None]] = []
+_viewers: list[tuple[Callable[[Figure], None], bool]] = []
 
 
 @contextmanager
-def showing(viewer: Callable[[Figure], None]) -> Iterator[None]:
-    _viewers.append(viewer)
+def showing(viewer: Callable[[Figure], None], *, closed_too: bool = False) -> Iterator[None]:
+    """With `closed_too`, the viewer also gets the figures that are closed without being shown."""
+    _viewers.append((viewer, closed_too))
     try:
         yield
     finally:
@@ -25,8 +26,13 @@ def showing(viewer: Callable[[Figure], None]) -> Iterator[None]:
 def show(figure: Figure) -> None:
     """Hand a figure to the current viewer and close it, as closing its window would."""
     sys.modules["matplotlib.pyplot"].close(figure)
-    if _viewers:
-        _viewers[-1](figure)
+    if _viewers and not _viewers[-1][1]:
+        _viewers[-1][0](figure)
+
+
+def closed(figure: Figure) -> None:
+    if _viewers and _viewers[-1][1]:
+        _viewers[-1][0](figure)
 
 
 def show_open() -> None:

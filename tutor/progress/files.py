@@ -5,17 +5,17 @@ import time
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass
-from importlib.util import decode_source
 from pathlib import Path
 
 from tutor.progress.journal import LATEST_TIME
 from tutor.progress.storage import append_lines, make_private_folder, remove_partial_files, write_atomically
+from tutor.refusal import Refused
 from tutor.runner.limits import SOURCE_CHARACTERS
 
 _LARGEST_COPY = 2_000_000
 
 
-class UnreadableFile(Exception):
+class UnreadableFile(Refused):
     pass
 
 
@@ -27,8 +27,7 @@ class Version:
 
 
 def read_code(path: Path) -> str:
-    """As Python itself would read it."""
-    return code_in(read_start(path), path, decode_source)
+    return code_in(read_start(path), path)
 
 
 def read_start(path: Path) -> bytes:

@@ -8,6 +8,7 @@ from typing import Annotated, Literal
 import msgspec
 
 from tutor.progress.storage import append_lines
+from tutor.refusal import Refused
 
 VERSION = 1
 Kind = Literal["position", "done", "check", "hint", "solution", "answer", "reflection", "review", "setting"]
@@ -16,7 +17,7 @@ LATEST_TIME = 32_503_680_000
 _BYTES_COMPARED = 512
 
 
-class NewerJournal(Exception):
+class NewerJournal(Refused):
     def __init__(self, where: Path | str) -> None:
         super().__init__(
             f"{where} was written by a newer version of the tutor, so it is left untouched. Please update."

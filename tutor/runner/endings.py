@@ -4,7 +4,7 @@ import re
 import signal
 from enum import Enum, auto
 
-from tutor.runner.jobs import Check, Job, Run, RunScript, Source
+from tutor.runner.jobs import Check, Evaluate, Job, Run, RunScript, Source
 from tutor.runner.limits import Limits
 from tutor.runner.outcome import Outcome, Verdict, lesson_fault
 from tutor.runner.problem import Place, Problem
@@ -24,6 +24,8 @@ def unanswered(job: Job, limits: Limits | None, cut: Cut | None, exit_code: int 
     """`last_words` is the stack that faulthandler wrote, which it can do even from inside compiled code."""
     place = _place(job.source, last_words) if isinstance(job, Check | Run | RunScript) else None
     kind, message, explanation = _reason(limits or Limits(), cut, exit_code)
+    if isinstance(job, Evaluate):
+        explanation = "That ended the console's variables. Run your code again to bring them back."
     if place:
         explanation = f"It was on line {place.line}. {explanation}"
     error = Problem(kind, place.line if place else None, message, explanation, (place,) if place else ())

@@ -95,7 +95,10 @@ class Runner:
                     return not_started(job, f"{error.strerror}.")
                 self._last, self.busy = worker, True
             try:
-                return worker.do(job, str(self.folder), limits, on_event)
+                outcome = worker.do(job, str(self.folder), limits, on_event)
+                if outcome.error and outcome.error.type == "NotStarted":  # its parent may not be quite dead yet
+                    self.rest()
+                return outcome
             finally:
                 self.busy = False
                 if previous and previous is not worker:  # only now, so that its teardown does not slow the run

@@ -4,7 +4,8 @@ import os
 import shlex
 import subprocess
 
-from tutor.study.sitting import Refused, Sitting
+from tutor.refusal import Refused
+from tutor.study.sitting import Sitting
 
 
 def edit_in_own_editor(sitting: Sitting) -> None:

@@ -2,12 +2,13 @@
 
 import signal
 from collections.abc import Callable
+from importlib.util import decode_source
 from pathlib import Path
 from typing import Any
 
 from tutor import locations
 from tutor.course.model import Exercise
-from tutor.progress.files import UnreadableFile, read_code
+from tutor.progress.files import UnreadableFile, code_in, read_code, read_start
 from tutor.runner.jobs import Check, RunScript, Source
 from tutor.runner.outcome import Outcome, Verdict
 from tutor.runner.pool import Runner
@@ -32,7 +33,7 @@ def check_file(study: Study, step: Exercise, file: str | None, seed: int | None 
 def run_script(file: Path, arguments: tuple[str, ...], on_event: Callable[[Any], None] | None) -> Outcome:
     """As `python FILE ARGUMENTS` does. With `on_event`, output, plots and warnings come as they happen."""
     try:
-        source = Source(read_code(file), str(file.absolute()))
+        source = Source(code_in(read_start(file), file, decode_source), str(file.absolute()))
     except UnreadableFile as error:
         return Outcome(error=Problem("UnreadableFile", None, str(error)), exit_status=1)
     runner = Runner(Path.cwd(), locations.cache_folder(locations.home()), warm=False)

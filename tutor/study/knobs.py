@@ -2,8 +2,8 @@
 
 from collections.abc import Mapping, Sequence
 
+from tutor.refusal import Refused
 from tutor.runner.outcome import Dial
-from tutor.study.sitting import Refused
 
 
 def positions_for(dials: Sequence[Dial], wanted: Mapping[str, str]) -> tuple[int, ...]:

@@ -5,6 +5,7 @@ from collections import Counter
 from dataclasses import dataclass
 
 from tutor.course.model import CourseError, Exercise, Question, Step, Term
+from tutor.study.route import Route
 from tutor.study.session import Study
 
 _SHORT_SOLUTION = 8
@@ -64,7 +65,7 @@ def review_schedule(study: Study) -> list[tuple[float, Step]]:
     schedule = []
     finished = {step_id: progress for step_id, progress in study.learner.progress.steps.items() if progress.done}
     for lesson_id in {step_id.partition("/")[0] for step_id in finished} & set(study.course.lesson_ids):
-        for step in filter(_comes_back, study.route.steps_of(lesson_id)):
+        for step in filter(_comes_back, Route(study.course).steps_of(lesson_id)):
             if step.id in finished and (due := due_at(finished[step.id], is_question=isinstance(step, Question))):
                 schedule.append((due, step))
     return sorted(schedule, key=lambda entry: (entry[0], entry[1].id))

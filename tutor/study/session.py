@@ -33,6 +33,8 @@ class Study:
         self.home = locations.home()
         self.learner = Learner(locations.course_folder(self.home, self.course.id))
         self._warm = warm
+        self.last_run = ""
+        """The step whose variables the last worker holds."""
 
     def __enter__(self) -> Self:
         return self
@@ -87,19 +89,19 @@ class Study:
         step = self.course.find(step_id)
         if isinstance(step, Exercise):
             return step
-        if (lesson_id := step_id.partition("/")[0]) in self.course.lesson_ids:
-            self.course.lesson(lesson_id)  # its fault, if it has one, is the better message
+        self.course.require_sound(step_id)
         steps = (step for lesson in self.course.lessons() for step in lesson.steps)
         raise UnknownId("exercise", step_id, [step.id for step in steps if isinstance(step, Exercise)])
 
-    def sit(self, step: Step, *, review: bool = False) -> Sitting:
-        """Take up a step, without moving the learner's place."""
-        from tutor.study.sitting import ReviewSitting, Sitting
+    def sit(self, step: Step, review: tuple[Step, ...] = ()) -> Sitting:
+        """Take up a step, alone or as one of a review, without moving the learner's place."""
+        from tutor.study.review import ReviewSitting
+        from tutor.study.sitting import Sitting
 
-        return (ReviewSitting if review else Sitting)(self, step)
+        return ReviewSitting(self, step, review) if review else Sitting(self, step)
 
-    def open(self, step: Step) -> Sitting:
+    def open(self, step: Step, review: tuple[Step, ...] = ()) -> Sitting:
         """Go to a step."""
-        if step is not SCRATCH and self.learner.progress.position != step.id:
+        if not review and step is not SCRATCH and self.learner.progress.position != step.id:
             self.learner.record("position", step.id)
-        return self.sit(step)
+        return self.sit(step, review)

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import random
 from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
@@ -13,6 +12,7 @@ from tutor.course.model import CodeStep, Example, Exercise, Option, Playground, 
 from tutor.progress.draft import Change, Draft
 from tutor.progress.files import Version
 from tutor.progress.state import StepProgress
+from tutor.refusal import Refused
 from tutor.runner import jobs
 from tutor.runner.limits import SOURCE_CHARACTERS
 from tutor.runner.outcome import Outcome, Variable
@@ -21,10 +21,6 @@ from tutor.text import count
 
 if TYPE_CHECKING:
     from tutor.study.session import Study
-
-
-class Refused(Exception):
-    """What was asked for is not to be had now. The message says why, to the learner."""
 
 
 @dataclass(frozen=True)
@@ -39,13 +35,13 @@ class Reply:
 
 
 class Sitting:
-    is_review = False
+    review: tuple[Step, ...] = ()
+    """The steps of the review that this is a part of, if it is."""
 
     def __init__(self, study: Study, step: Step) -> None:
         self.study, self.step = study, step
         self._learner = study.learner
         self._misses = 0
-        self._has_played = False
 
     @property
     def progress(self) -> StepProgress:
@@ -61,12 +57,25 @@ class Sitting:
 
     def move_on(self) -> Step | None:
         """The next step. Moving on from one that is only read finishes it."""
+        self.study.course.require_sound(self.step.id)
         if self.step.kind == "read" and not isinstance(self.step, CodeStep):
             self._finish()
         return self.study.route.beside(self.step, 1)
 
+    @property
+    def last_words(self) -> str:
+        """For when there is no step to move on to."""
+        if self.review:
+            return "That was all for this review."
+        return "That was the last step. Well done!" * (self.step.lesson in self.study.course.lesson_ids)
+
+    def place(self) -> tuple[int, tuple[Step, ...]]:
+        """Its number, from 1, among the steps of its lesson or its review."""
+        steps = self.review or self.study.route.around(self.step)
+        return [step.id for step in steps].index(self.step.id) + 1, steps
+
     def step_before(self) -> Step:
-        step = None if self.is_review else self.study.route.beside(self.step, -1)
+        step = None if self.review else self.study.route.beside(self.step, -1)
         if step is None:
             raise Refused("There is no step before this one.")
         return step
@@ -124,12 +133,12 @@ class Sitting:
         if len(source.code) > SOURCE_CHARACTERS:
             return Outcome(error=Problem("SizeLimit", None, "The code is longer than 1 MB, which is the limit."))
         if not isinstance(self.step, Exercise):
-            outcome = self.study.runner.run(jobs.Run(source))
+            outcome = self._run(jobs.Run(source))
             if isinstance(self.step, Example) and (self.step.fails or not outcome.error):
                 self._finish()
             # An example as it was written has its author's own remarks on its method.
             return replace(outcome, notes=()) if source.code == getattr(self.step, "code", "") else outcome
-        outcome = self.study.runner.run(jobs.Check(self.step.task, source, seed))
+        outcome = self._run(jobs.Check(self.step.task, source, seed))
         verdict, stopped = outcome.verdict, outcome.error and outcome.error.type == "Stopped"
         if verdict and verdict.status in ("passed", "failed") and not stopped:
             self._learner.workbook.keep_version(
@@ -143,19 +152,28 @@ class Sitting:
             "check" if isinstance(self.step, Exercise) else "answer", self.step.id, ok=ok, text=text, seed=seed
         )
 
+    def _run(self, job: jobs.Job) -> Outcome:
+        self.study.last_run = self.step.id
+        return self.study.runner.run(job)
+
+    def _follow_up(self, job: jobs.Job) -> Outcome:
+        return self.study.runner.follow_up(job) if self.study.last_run == self.step.id else self._run(job)
+
     # Exploring
 
     def evaluate(self, code: str) -> Outcome:
-        return self.study.runner.follow_up(jobs.Evaluate(code))
+        return self._follow_up(jobs.Evaluate(code))
 
     def variables(self) -> tuple[Variable, ...]:
-        return self.study.runner.follow_up(jobs.ListVariables()).variables
+        return self._follow_up(jobs.ListVariables()).variables
 
     def look_up(self, name: str) -> str:
-        return self.study.runner.follow_up(jobs.LookUp(self._code(), name)).output
+        if not name:
+            raise Refused("Give a name too, such as np.mean.")
+        return self._follow_up(jobs.LookUp(self._code(), name)).output
 
     def complete(self, name: str) -> tuple[str, ...]:
-        return self.study.runner.follow_up(jobs.Complete(self._code(), name)).completions
+        return self._follow_up(jobs.Complete(self._code(), name)).completions
 
     def _code(self) -> str:
         return self.draft.text if isinstance(self.step, CodeStep) else ""
@@ -163,9 +181,10 @@ class Sitting:
     # Help
 
     @property
-    def hints(self) -> tuple[str, ...]:
-        """Those that have been shown."""
-        return self.step.hints[: self._hints_taken()] if isinstance(self.step, Exercise) else ()
+    def hints(self) -> list[tuple[str, str]]:
+        """Those that have been shown, each with its label."""
+        hints = self.step.hints if isinstance(self.step, Exercise) else ()
+        return [(f"Hint {at} of {len(hints)}", hint) for at, hint in enumerate(hints[: self._hints_taken()], 1)]
 
     @property
     def hints_left(self) -> int:
@@ -174,11 +193,10 @@ class Sitting:
     def _hints_taken(self) -> int:
         return self.progress.hints
 
-    def hint(self) -> str:
+    def hint(self) -> None:
         if not self.hints_left:
             raise Refused("There are no more hints here.")
         self._record_help("hint")
-        return self.hints[-1]
 
     @property
     def solution_is_open(self) -> bool:
@@ -239,9 +257,7 @@ class Sitting:
     def play(self, positions: tuple[int, ...] | None = None) -> Outcome:
         """Draw the playground. Turning a knob finishes the step."""
         assert isinstance(self.step, Playground)
-        job, runner = jobs.Play(self.step.code, self.step.function, positions), self.study.runner
-        outcome = runner.follow_up(job) if self._has_played else runner.run(job)
-        self._has_played = True
+        outcome = self._follow_up(jobs.Play(self.step.code, self.step.function, positions))
         if positions is not None:
             self._finish()
         return outcome
@@ -252,47 +268,3 @@ class Sitting:
             raise Refused("Write a sentence or two first. It is kept as you wrote it, and never graded.")
         if self.progress.answers[-1:] != [text]:
             self._learner.record("reflection", self.step.id, text=text)
-
-
-class ReviewSitting(Sitting):
-    """A finished step met again, as if for the first time. The saved answer is never touched."""
-
-    is_review = True
-
-    def __init__(self, study: Study, step: Step) -> None:
-        super().__init__(study, step)
-        self._passed = self._saw_solution = False
-        self._hints = 0
-        if isinstance(step, CodeStep):
-            self.reset()
-
-    @property
-    def done(self) -> bool:
-        return self._passed
-
-    @property
-    def solution_is_open(self) -> bool:
-        return self._passed or self._saw_solution
-
-    def why_no_solution(self) -> str:
-        return super().why_no_solution() if self.hints_left else ""
-
-    @cached_property
-    def options(self) -> tuple[Option, ...]:
-        options = super().options
-        return tuple(random.sample(options, len(options)))
-
-    def _file_id(self) -> str:
-        return f"{self.step.id}/review"
-
-    def _hints_taken(self) -> int:
-        return self._hints
-
-    def _record_try(self, ok: bool, text: str, seed: int | None = None) -> None:
-        self._passed |= ok
-        self._learner.record("review", self.step.id, ok=ok, text=text, seed=seed)
-
-    def _record_help(self, kind: Literal["hint", "solution"]) -> None:
-        self._hints += kind == "hint"
-        self._saw_solution |= kind == "solution"
-        self._learner.record("review", self.step.id)

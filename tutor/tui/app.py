@@ -17,14 +17,14 @@ from textual import events
 from textual.app import App
 from textual.filter import LineFilter, Monochrome, NoColor
 
-from tutor.course.model import CourseError, Step
+from tutor.course.model import Step
+from tutor.refusal import Refused
 from tutor.render.terminal import load_drawing_meanwhile
 from tutor.study import overview
 from tutor.study.crash import report_crash
 from tutor.study.idle import IdleWatch
 from tutor.study.search import Place, places, terms
 from tutor.study.session import SCRATCH, Study
-from tutor.study.sitting import Refused
 from tutor.text import Look, printable
 from tutor.tui import connection, rows, themes
 from tutor.tui.errands import Errands
@@ -54,7 +54,11 @@ class TutorApp(App[None]):
     def __init__(self, study: Study, look: Look, first: Step, review: tuple[Step, ...] = ()) -> None:
         super().__init__()
         connection.harden_driver()
-        self.study, self.look, self.errands = study, look, Errands(self, study)
+        self.study, self.look, self.errands = (
+            study,
+            look,
+            Errands(self, study, self._get_ready),
+        )
         self.console_history: list[str] = []
         self.last_notice = ""
         """What the footer said when the present key was pressed."""
@@ -89,9 +93,13 @@ class TutorApp(App[None]):
                 # Behind the keys that have arrived already.
                 loop.add_signal_handler(number, self.call_later, self._obey_signal, number)
 
+    def _get_ready(self) -> None:
+        if self.screen_stack:
+            self.lesson.get_ready()
+
     def _load_libraries(self) -> None:
         self._idle.sign_of_life()
-        self.lesson.get_ready()
+        self._get_ready()
         load_drawing_meanwhile()
         gc.freeze()  # or a full collection would now and then hold up a key
 
@@ -105,7 +113,7 @@ class TutorApp(App[None]):
 
     def on_unmount(self) -> None:
         self.study.learner.save_all()
-        self.study.runner.stop()
+        self.errands.stop()
 
     def _handle_exception(self, error: Exception) -> None:
         if self.is_headless:
@@ -139,20 +147,24 @@ class TutorApp(App[None]):
         if isinstance(event, events.Key):
             await self._press(event)
         elif isinstance(event, events.Paste):
-            self.current.paste(event.text)
+            if self.current.fits:
+                self.current.paste(event.text)
         else:
             await super().on_event(event)
 
     async def _press(self, event: events.Key) -> None:
         screen, self.app_focus = self.current, True
         if self._idle.sign_of_life():
-            self.lesson.get_ready()
+            self._get_ready()
         self.last_notice = screen.notice
         if screen.notice:
             screen.say("")
         pressed = event.key.lower()
-        key = next((key for key in (*screen.keys(), *self.keys()) if key.key == pressed and key.action), None)
-        await self.perform(key.action if key and key.action else lambda: screen.press(event))
+        keys = [*screen.keys(), *self.keys()] if screen.fits else self.keys()
+        if action := next((key.action for key in keys if key.key == pressed and key.action), None):
+            await self.perform(action)
+        elif screen.fits:  # nothing is typed blind
+            await self.perform(lambda: screen.press(event))
 
     async def on_pane_clicked(self, message: Pane.Clicked) -> None:
         await self.perform(message.action)
@@ -161,7 +173,7 @@ class TutorApp(App[None]):
         try:
             if inspect.isawaitable(result := action()):
                 await result
-        except (Refused, CourseError) as refusal:
+        except Refused as refusal:
             self.current.say(str(refusal))
 
     def keys(self) -> list[Key]:
@@ -200,8 +212,7 @@ class TutorApp(App[None]):
         self.current.draw()
 
     async def open_step(self, step: Step, review: tuple[Step, ...] = ()) -> None:
-        self.lesson.review = review
-        self.lesson.open(step)
+        self.lesson.open(step, review)
         await self._uncover_lesson()
 
     async def _uncover_lesson(self) -> None:

@@ -54,7 +54,7 @@ class ConsoleScreen(TutorScreen):
             Key("↑↓", "History", "Earlier entries"),
             *super().keys(),
             Key("ctrl+o", "", "Go back", self.app.pop_screen),
-            Key("ctrl+c", "Stop", "Stop the entry that is running", self._sitting.study.runner.stop),
+            Key("ctrl+c", "Stop", "Stop the entry that is running", self.tutor.errands.stop),
         ]
 
     def typing_in(self) -> Editor:
@@ -121,7 +121,7 @@ class ConsoleScreen(TutorScreen):
         place(self._input, entry)
 
     def _variable_rows(self, width: int, height: int) -> list[Row]:
-        advice = "" if self._variables else "none: the last run left none"
+        advice = "" if self._variables else "none: running your code makes them"
         names, kinds = (max((len(text) for text in texts), default=0) for texts in self._columns())
         lines = [
             rows.line((f"{name:<{names}}  ", "cyan"), f"{kind:<{kinds}}  ", (each.preview, "bright_black"), width=width)

@@ -183,6 +183,10 @@ class Editor(TextArea):
         elif changed := [Region(0, y, width, 1) for y in range(height) if before[y] != self._painted[y]]:
             super().refresh(*changed)
 
+    def _recompute_cursor_offset(self) -> None:
+        """An undo resizes the text before it moves the cursor, which may by then be past the end."""
+        self._cursor_offset = self.wrapped_document.location_to_offset(self.clamp_visitable(self.cursor_location))
+
     def notify_style_update(self) -> None:
         super().notify_style_update()
         self._painted = []

@@ -1,7 +1,7 @@
-"""Work that waits on a worker, done off the event loop, one piece at a time. The newest request wins."""
+"""Work that waits on a worker, done off the event loop, one piece at a time."""
 
 import asyncio
-from collections.abc import Callable
+from collections.abc import Callable, Hashable
 from typing import Any, TypeVar
 
 from textual.app import App
@@ -9,37 +9,54 @@ from textual.app import App
 from tutor.study.session import Study
 
 T = TypeVar("T")
+_SECONDS_BETWEEN_STOPS = 0.02
 
 
 class Errands:
-    def __init__(self, app: App[None], study: Study) -> None:
-        self._app, self._study = app, study
-        self._next: tuple[Callable[[], Any], Callable[[Any], object]] | None = None
-        self._superseded = False
-        self.busy = False
+    def __init__(self, app: App[None], study: Study, when_idle: Callable[[], object]) -> None:
+        self._app, self._study, self._when_idle = app, study, when_idle
+        self._waiting: dict[Hashable, tuple[Callable[[], Any], Callable[[Any], object]]] = {}
+        self._in_hand: Hashable = None
+        self._superseded = self._stopping = False
         self.is_first = True
         """The first errand waits for the libraries to load."""
 
+    @property
+    def busy(self) -> bool:
+        return self._in_hand is not None
+
     def submit(self, work: Callable[[], T], done: Callable[[T], object], *, urgent: bool = False) -> None:
-        """An `urgent` request stops the work in hand; any other waits for it, in place of whatever was waiting."""
-        self._next = work, done
+        """Of the requests that have the same `done`, the newest wins. An `urgent` one also stops the one in hand."""
+        self._waiting[done] = work, done
         if not self.busy:
             self._start()
-        elif urgent:
+        elif urgent and self._in_hand == done:
             self._superseded = True
+            self._insist()
+
+    def stop(self) -> None:
+        """Stop the work in hand and all that waits. Each still gets its outcome, which says so."""
+        self._stopping = self.busy
+        self._insist()
+
+    def _insist(self) -> None:
+        """The thread may not have reached its worker yet."""
+        if self._stopping or self._superseded:
             self._study.runner.stop()
+            asyncio.get_running_loop().call_later(_SECONDS_BETWEEN_STOPS, self._insist)
 
     def _start(self) -> None:
-        assert self._next
-        (work, done), self._next = self._next, None
-        self.busy, self._superseded = True, False
+        self._in_hand = next(iter(self._waiting))
+        work, done = self._waiting.pop(self._in_hand)
         future = asyncio.get_running_loop().run_in_executor(None, work)
         future.add_done_callback(lambda _: self._app.call_later(self._finish, future, done))
 
     def _finish(self, future: asyncio.Future[Any], done: Callable[[Any], object]) -> None:
-        wanted, self.busy = not self._superseded, False
+        wanted, self._in_hand, self._superseded = not self._superseded, None, False
         self.is_first &= not wanted
-        if self._next:  # first, so that the worker computes while this result is drawn
+        self._stopping &= bool(self._waiting)
+        if self._waiting:  # first, so that the worker computes while this result is drawn
             self._start()
-        if wanted:
+        if wanted and self._app.is_running:
             done(future.result())
+            self._app.call_after_refresh(self._when_idle)

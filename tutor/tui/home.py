@@ -9,11 +9,11 @@ from textual import events
 from textual.geometry import Region
 from textual.widget import Widget
 
-from tutor.course.model import Exercise, Step
+from tutor.course.model import Exercise
+from tutor.refusal import Refused
 from tutor.study import overview
 from tutor.study.overview import LessonState
 from tutor.study.route import Route
-from tutor.study.sitting import Refused
 from tutor.text import count, printable
 from tutor.tui import rows
 from tutor.tui.keys import Key
@@ -35,6 +35,8 @@ class HomeScreen(TutorScreen):
         self._menu, self._detail = Menu(), Pane()
         self._menu.clicked = self._clicked
         self._states: list[LessonState] = []
+        self._current: LessonState | None = None
+        self._where = ""
         self._due, self._detail_is_hidden = 0, True
 
     def parts(self) -> list[Widget]:
@@ -44,6 +46,13 @@ class HomeScreen(TutorScreen):
     def _take_stock(self) -> None:
         self._states = overview.lesson_states(self.tutor.study)
         self._due = len(overview.due_now(self.tutor.study))
+        try:
+            step = self.tutor.study.locate(None)
+        except Refused as fault:
+            self._current, self._where = None, str(fault).rpartition("/")[2]
+        else:
+            self._current = next((state for state in self._states if state.id == step.lesson), None)
+            self._where = f"{self._current.title} › {step.title}" if self._current else step.title
 
     @property
     def _state(self) -> LessonState | None:
@@ -120,9 +129,7 @@ class HomeScreen(TutorScreen):
         self._detail.show(detail and detail.shrink((0, 0, 0, 3)), self._detail_rows)
 
     def _menu_rows(self, width: int, height: int) -> list[Row]:
-        study = self.tutor.study
-        step = study.locate(None)
-        where = printable(f"  {study.course.lesson(step.lesson).title} › {step.title}")
+        where = printable(f"  {self._where}")
         lines = [rows.line(self._marked(0, "Continue"), (where, "bright_black"), width=width)]
         if self._due:
             lines.append(rows.line((f"  {count(self._due, 'review')} due", "yellow"), ("  press R", "bright_black")))
@@ -143,10 +150,10 @@ class HomeScreen(TutorScreen):
 
     def _detail_rows(self, width: int, height: int) -> list[Row]:
         study = self.tutor.study
-        steps: tuple[Step, ...] = self._state.steps if self._state else study.route.around(study.locate(None))
-        if not steps:
+        state = self._state or self._current
+        if not (state and (steps := state.steps)):
             return []
-        title = rows.line((printable(study.course.lesson(steps[0].lesson).title), "bold"), width=width)
+        title = rows.line((printable(state.title), "bold"), width=width)
         opening = rows.markdown(steps[0].text.partition("\n\n")[0], width, self.tutor.look)
         lines = [
             rows.spread(

@@ -39,13 +39,12 @@ class LessonScreen(TutorScreen):
 
     def on_mount(self, event: events.Mount) -> None:  # type: ignore[override]
         event.prevent_default()
-        self.open(self.step)
+        self.open(self.step, self.review)
 
-    def open(self, step: Step) -> None:
-        study = self.tutor.study
-        study.learner.save_all()
-        self.step, self.text.top, self.result.top = step, 0, 0
-        self.view = view_for(self, study.sit(step, review=True) if self.review else study.open(step))
+    def open(self, step: Step, review: tuple[Step, ...] = ()) -> None:
+        self.tutor.study.learner.save_all()
+        self.step, self.review, self.text.top, self.result.top = step, review, 0, 0
+        self.view = view_for(self, self.tutor.study.open(step, review))
         self.view.begin()
         self.draw()
 
@@ -54,21 +53,17 @@ class LessonScreen(TutorScreen):
             self.view.sitting.prepare()
 
     def go_on(self) -> object:
-        if self.review:
-            if later := self.review[self.review.index(self.step) + 1 :]:
-                return self.tutor.open_step(later[0], self.review)
-            return self.tutor.go_home("That was all for this review.")
-        step = None if self.step is SCRATCH else self.view.sitting.move_on()
+        sitting, title = self.view.sitting, self._lesson_title()
+        step = sitting.move_on()
         if step is None:
-            return self.tutor.go_home("" if self.step is SCRATCH else "That was the last step. Well done!")
-        finished, lesson = step.lesson != self.step.lesson, self._lesson_title()
-        left = sum(not self.tutor.study.is_done(each) for each in self.tutor.study.route.around(self.step))
-        self.open(step)
-        if finished:
+            return self.tutor.go_home(sitting.last_words)
+        self.open(step, self.review)
+        if step.lesson != sitting.step.lesson and not self.review:
+            left = sum(not self.tutor.study.is_done(each) for each in sitting.place()[1])
             self.say(
-                f"A new lesson! You left {count(left, 'step')} for later in {lesson}"
+                f"A new lesson! You left {count(left, 'step')} for later in {title}"
                 if left
-                else f"You finished {lesson}"
+                else f"You finished {title}"
             )
         return None
 
@@ -125,8 +120,7 @@ class LessonScreen(TutorScreen):
         study, step = self.tutor.study, self.step
         if step is SCRATCH:
             return Text(step.title, "bold"), Text()
-        steps = self.review or study.route.around(step)
-        place = [each.id for each in steps].index(step.id)
+        number, steps = self.view.sitting.place()
         dots = Text()
         for each in steps if len(steps) <= _MOST_DOTS and not self.review else ():
             done = study.is_done(each)
@@ -134,7 +128,7 @@ class LessonScreen(TutorScreen):
             dots.append("◉" if here else "●" if done else "·", "green" if done else "blue" if here else "bright_black")
         lesson = "Review" if self.review else self._lesson_title()
         left = Text.assemble((printable(lesson), "bold"), (" › ", "bright_black"), printable(step.title))
-        return left, Text.assemble(dots, f" {place + 1}/{len(steps)}")
+        return left, Text.assemble(dots, f" {number}/{len(steps)}")
 
     def draw_body(self, body: Region) -> None:
         arrangement = self.view.arrange(body)

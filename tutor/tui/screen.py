@@ -37,6 +37,10 @@ class TutorScreen(Screen[None]):
     def tutor(self) -> TutorApp:
         return cast("TutorApp", self.app)
 
+    @property
+    def fits(self) -> bool:
+        return self.app.size.width >= SMALLEST[0] and self.app.size.height >= SMALLEST[1]
+
     def parts(self) -> list[Widget]:
         raise NotImplementedError
 
@@ -70,8 +74,7 @@ class TutorScreen(Screen[None]):
         self.draw()
 
     def draw(self) -> None:
-        width, height = self.app.size
-        too_small = width < SMALLEST[0] or height < SMALLEST[1]
+        (width, height), too_small = self.app.size, not self.fits
         message = Text(f"This window is too small. Make it at least {SMALLEST[0]} by {SMALLEST[1]}. Your work is safe.")
         self._too_small.show(self.app.size.region if too_small else None, lambda width, _: rows.wrapped(message, width))
         if not too_small:

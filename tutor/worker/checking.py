@@ -87,6 +87,8 @@ class Checker:
         try:
             with stage.quiet():
                 exam = self.exam()
+                if exam:
+                    exam.answer_all()  # before their file can change a library's settings
             with stage.watching():
                 with recording() as record:
                     variables = stage.run_file(source)

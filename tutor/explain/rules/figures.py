@@ -13,6 +13,13 @@ from tutor.text import count
 _OWN_CALLS = {"title", "xlabel", "ylabel", "xlim", "ylim", "legend", "grid"}
 
 
+@rule("ImportError", "[Bb]ackend|[Tt]kinter|_tkinter|Qt binding")
+def window_backend(it: Incident) -> str | None:
+    if not it.inside("matplotlib"):
+        return None
+    return "This asks for plots in a window, and there is none here. Delete the `matplotlib.use(...)` line."
+
+
 @rule("ValueError TypeError")
 def one_line_for_many_values(it: Incident) -> str | None:
     level = it.arg(0, "x", "y")

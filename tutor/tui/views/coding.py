@@ -10,9 +10,9 @@ from textual.geometry import Region
 
 from tutor.course.model import CodeStep, Example
 from tutor.progress.files import Version
+from tutor.refusal import Refused
 from tutor.runner.outcome import Outcome
 from tutor.study.feedback import feedback
-from tutor.study.sitting import Refused
 from tutor.tui.editor import Editor
 from tutor.tui.keys import Key
 from tutor.tui.layout import is_wide, two_columns
@@ -40,6 +40,7 @@ class CodeView(DraftView):
     running = False
     _runs = 0
     _results = 0
+    _code_run = ""
     _wide = False
     _untouched = True
 
@@ -143,7 +144,7 @@ class CodeView(DraftView):
 
     def run(self) -> None:
         self.tick()
-        self._runs += 1
+        self._runs, self._code_run = self._runs + 1, self.sitting.draft.text
         self.screen.tutor.errands.submit(self.sitting.run, self._ran, urgent=True)
         self.screen.set_timer(_SECONDS_BEFORE_RUNNING_SHOWS, partial(self._show_running, self._runs))
 
@@ -162,11 +163,20 @@ class CodeView(DraftView):
             self.screen.editor.mark_line(outcome.error.line if outcome.error else None)
             (self.screen.result if self._wide or self.full else self.screen.text).top = 0
             self.screen.draw()
-        self.screen.call_after_refresh(self.screen.get_ready)
+
+    @property
+    def changed_since_run(self) -> bool:
+        return self.sitting.draft.text != self._code_run
+
+    def typed(self) -> None:
+        before = self.changed_since_run
+        super().typed()
+        if self.result and before != self.changed_since_run:
+            self.screen.draw()
 
     def stop_or_copy(self) -> None:
         if self.screen.tutor.errands.busy:
-            self.sitting.study.runner.stop()
+            self.screen.tutor.errands.stop()
         elif selected := self.screen.editor.selected_text:
             self.screen.tutor.copy(selected)
         else:
@@ -187,7 +197,11 @@ class CodeView(DraftView):
 
     def _show_draft(self, notice: str) -> None:
         self.screen.editor.swap_in(self.sitting.draft.text)
-        self.result, self.on_result, self.screen.notice = None, False, notice
+        self.screen.notice = notice
+        self.replaced()
+
+    def replaced(self) -> None:
+        self.result, self.on_result = None, False
         self._shrink()
         self.screen.draw()
 
@@ -214,9 +228,12 @@ class CodeView(DraftView):
         name, tutor = self.screen.editor.name_at_cursor(), self.screen.tutor
         if not name:
             raise Refused("Put the cursor on a name, such as np.mean, and press Ctrl+D again.")
-        tutor.errands.submit(
-            lambda: self.sitting.look_up(name), lambda text: tutor.show_page(name, text, verbatim=True)
-        )
+
+        def show(text: str) -> None:
+            if self.is_current and self.screen.is_active:
+                tutor.show_page(name, text, verbatim=True)
+
+        tutor.errands.submit(lambda: self.sitting.look_up(name), show)
 
     def status(self, width: int) -> tuple[Text, str]:
         """The label of the line between the code and the result, and a word of advice for its other end."""

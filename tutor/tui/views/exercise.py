@@ -4,9 +4,9 @@ from __future__ import annotations
 
 from rich.text import Text
 
+from tutor.refusal import Refused
 from tutor.render.outcome import details, verdict_text
 from tutor.runner.outcome import Verdict
-from tutor.study.sitting import Refused
 from tutor.tui.keys import Key
 from tutor.tui.rows import Row
 from tutor.tui.views.coding import CodeView
@@ -16,7 +16,7 @@ _CONFIRM = "Ctrl+G again shows the solution. Your progress will note that you sa
 
 class ExerciseView(CodeView):
     text_label = "Task"
-    _shows_solution = False
+    _solution = ""
 
     @property
     def verdict(self) -> Verdict | None:
@@ -35,8 +35,7 @@ class ExerciseView(CodeView):
         elif reason := sitting.why_no_solution():
             raise Refused(reason)
         elif sitting.solution_is_open or self.screen.tutor.last_notice == _CONFIRM:
-            sitting.solution()
-            self._shows_solution = True
+            self._solution = sitting.solution()
         else:
             raise Refused(_CONFIRM)
         self.on_result = False
@@ -45,10 +44,9 @@ class ExerciseView(CodeView):
             self.show_end_of_text(len(self.additions(spot.width - 2)[-1]))
 
     def additions(self, width: int) -> list[list[Row]]:
-        hints, total = self.sitting.hints, len(self.sitting.hints) + self.sitting.hints_left
-        blocks = [self.aside(f"Hint {at} of {total}", hint, "blue", width) for at, hint in enumerate(hints, 1)]
-        if self._shows_solution:
-            blocks.append(self.aside("Solution", self.sitting.solution(), "green", width))
+        blocks = [self.aside(label, hint, "blue", width) for label, hint in self.sitting.hints]
+        if self._solution:
+            blocks.append(self.aside("Solution", self._solution, "green", width))
         return blocks
 
     def has_more_to_show(self) -> bool:
@@ -72,6 +70,8 @@ class ExerciseView(CodeView):
             return super().status(width)
         if not self.verdict:
             return Text("Your code", "bold"), "you solved this before" if self.sitting.done else "Ctrl+R checks it"
+        if self.verdict.passed and self.changed_since_run:
+            return Text("Your code has changed", "bold"), "Ctrl+R checks it again"
         label = self._verdict_line()
         if self.shows_message(width) and (self.on_result or (self._wide and not self.full)) and not self.plot_first:
             label = label[: len(self.verdict.word) + 1] + Text("" if self._wide else " See above.")

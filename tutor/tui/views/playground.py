@@ -27,14 +27,14 @@ class PlaygroundView(View):
     full = False
 
     def begin(self) -> None:
-        self.screen.tutor.errands.submit(self.sitting.play, self._drawn, urgent=True)
+        self.screen.tutor.errands.submit(self.sitting.play, self._drawn)
 
     def keys(self) -> list[Key]:
         keys = [Key("←→", "Turn", "Turn the knob; with Shift, five steps at a time")]
         keys += [Key("↑↓", "Knob", "Choose another knob")] * (len(self.dials) > 1)
         keys += [Key("ctrl+f", "Smaller" if self.full else "Full", "Give the plot the whole screen", self._toggle)]
         keys += [Key("escape", "", "Back to the text", self._toggle)] * self.full
-        return [*keys, Key("ctrl+c", "", "Stop the drawing", self.sitting.study.runner.stop)]
+        return [*keys, Key("ctrl+c", "", "Stop the drawing", self.screen.tutor.errands.stop)]
 
     def _toggle(self) -> None:
         self.full = not self.full

@@ -7,8 +7,8 @@ from textual.app import SuspendNotSupported
 from textual.geometry import Region
 
 from tutor.course.model import Reflection
+from tutor.refusal import Refused
 from tutor.study.editing import edit_in_own_editor
-from tutor.study.sitting import Refused
 from tutor.tui.editor import Editor
 from tutor.tui.keys import Key
 from tutor.tui.layout import column
@@ -39,8 +39,12 @@ class DraftView(View):
     def tick(self) -> None:
         if change := self.sitting.sync():
             self.screen.editor.swap_in(self.sitting.draft.text)
+            self.replaced()
             if change == "conflict":
                 self.screen.say("The file was changed elsewhere as you typed. Ctrl+Z brings back your version.")
+
+    def replaced(self) -> None:
+        """The whole text is another, so what was said about the old one no longer holds."""
 
     def save(self) -> None:
         self.tick()
