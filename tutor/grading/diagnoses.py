@@ -141,12 +141,10 @@ def _part_is_right(evidence: _Evidence, pair: Pair, at: int) -> bool:
 
 def _keeps_state(evidence: _Evidence) -> Cause | None:
     exam = evidence.exam
+    if exam.exercise.same is not same_values or not same_form(exam.answer(evidence.index).value, evidence.mark.value):
+        return None
     again = exam.mark(evidence.function, evidence.index)
-    if (
-        exam.exercise.same is not same_values
-        or again.flaw != "differs"
-        or same_values(evidence.mark.value, again.value)
-    ):
+    if again.flaw != "differs" or same_values(evidence.mark.value, again.value):
         return None
     message = f"`{exam.name}` gives another answer each time for the same input."
     advice = (
