@@ -32,8 +32,11 @@ def check(task):
     exercise = lesson.exercise(task.name)
     if isinstance(exercise, Exercise):
         exam = Exam(lesson, exercise, task.solution, next(seeds))
+        show, plt.show = plt.show, lambda: None  # as in the tutor, only one case's figures are shown
         grade = grade_function(exam, globals()[exam.name])
+        plt.show = show
         print(grade.verdict.message)
+        display(*grade.calls[0].figures)
         if exercise.draw_picture:
             paint(exercise.draw_picture, *grade.calls[0].given, grade.calls[0].result)
 

@@ -23,3 +23,8 @@ def test_a_figure_that_is_closed_still_counts_as_drawn(open_study):
         return f"import matplotlib.pyplot as plt\n{code.replace('plt.show()', 'pass')}\n{wrapper}"
 
     assert verdict(open_study(), "lab-concepts/dendrogram", closing).passed
+
+
+def test_a_figure_counts_as_drawn_under_a_backend_of_the_learners_own(open_study):
+    agg = "import matplotlib\nmatplotlib.use('Agg')\n"
+    assert verdict(open_study(), "lab-concepts/dendrogram", lambda code: agg + code).passed

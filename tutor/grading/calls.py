@@ -88,7 +88,7 @@ def make_call(function: Function, given: tuple[Any, ...], seed: int, bans: Seque
     printed = _Capped()
 
     def keep(figure: Figure) -> None:
-        if len(call.figures) < FIGURES_KEPT:
+        if len(call.figures) < FIGURES_KEPT and figure not in call.figures:
             call.figures.append(figure)
 
     # Seeded, so that a failure can be replayed, and so that a random mistake can be recognized.

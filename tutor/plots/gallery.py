@@ -15,7 +15,7 @@ _viewers: list[tuple[Callable[[Figure], None], bool]] = []
 
 @contextmanager
 def showing(viewer: Callable[[Figure], None], *, closed_too: bool = False) -> Iterator[None]:
-    """With `closed_too`, the viewer also gets the figures that are closed without being shown."""
+    """With `closed_too`, the viewer also gets the figures that are closed, and so a shown one twice."""
     _viewers.append((viewer, closed_too))
     try:
         yield
@@ -26,7 +26,7 @@ def showing(viewer: Callable[[Figure], None], *, closed_too: bool = False) -> It
 def show(figure: Figure) -> None:
     """Hand a figure to the current viewer and close it, as closing its window would."""
     sys.modules["matplotlib.pyplot"].close(figure)
-    if _viewers and not _viewers[-1][1]:
+    if _viewers:
         _viewers[-1][0](figure)
 
 
