@@ -84,10 +84,18 @@ class Pane(Widget):
         first, last = self.top * height // len(self.rows), (self.top + height) * height // len(self.rows)
         return [Segment(" "), *fitted(row, width - 2), _THUMB if first <= y <= last else _TRACK]
 
-    def render_line(self, y: int) -> Strip:
-        row = self._shown[y] if y < len(self._shown) else []
-        width = self.size.width
-        return Strip(Segment.apply_style(fitted(row, width), self.rich_style), width)
+    def render_lines(self, crop: Region) -> list[Strip]:
+        """A pane has no border or padding, so Textual's own, slower path has nothing to add but its filters."""
+        base, background, filters = self.rich_style, self.background_colors[1], self.get_line_filters()
+        strips = []
+        for y in crop.line_range:
+            segments = list(
+                Segment.apply_style(fitted(self._shown[y] if y < len(self._shown) else [], crop.right), base)
+            )
+            for each in filters:
+                segments = each.apply(segments, background)
+            strips.append(Strip(segments, crop.right).crop(crop.x, crop.right))
+        return strips
 
     def on_mouse_scroll_down(self) -> None:
         self.go_to(self.top + 2)

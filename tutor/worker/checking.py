@@ -163,9 +163,11 @@ class Checker:
 
 
 def _same_code(one: str, other: str) -> bool:
-    """Apart from comments and spacing."""
+    """Whether `one` is the starter `other`, apart from comments and spacing."""
     if one.strip() == other.strip():
         return True
+    if one.count("...") < other.count("..."):  # the usual case, and no need to parse
+        return False
     try:
         with warnings.catch_warnings(action="ignore"):
             return len(one) < 2 * len(other) + 500 and ast.dump(ast.parse(one)) == ast.dump(ast.parse(other))

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import asyncio
 import time
 from functools import partial
 
@@ -146,10 +147,10 @@ class CodeView(DraftView):
         self.tick()
         self._runs, self._code_run = self._runs + 1, self.sitting.draft.text
         self.screen.tutor.errands.submit(self.sitting.run, self._ran, urgent=True)
-        self.screen.set_timer(_SECONDS_BEFORE_RUNNING_SHOWS, partial(self._show_running, self._runs))
+        asyncio.get_running_loop().call_later(_SECONDS_BEFORE_RUNNING_SHOWS, self._show_running, self._runs)
 
     def _show_running(self, run: int) -> None:
-        if self.is_current and run == self._runs:
+        if self.is_current and run == self._runs and self.screen.is_attached:
             self.running = True
             self.screen.draw()
 
