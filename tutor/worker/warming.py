@@ -2,6 +2,7 @@
 
 import gc
 import importlib
+import io
 from collections.abc import Callable
 from contextlib import suppress
 
@@ -42,9 +43,13 @@ def draw_something() -> None:
 
 
 def _fit_something() -> None:
+    """scikit-learn puts off some slow imports until it first meets a DataFrame."""
+    import pandas as pd
+    from sklearn.cluster import KMeans
     from sklearn.linear_model import LinearRegression
     from sklearn.neighbors import KNeighborsClassifier
 
-    X, y = [[0.0], [1.0], [2.0]], [0, 1, 1]
-    for model in (LinearRegression(), KNeighborsClassifier(1)):
-        model.fit(X, y).score(X, y)
+    table = pd.read_csv(io.StringIO("x,y,name\n0.5,0,a\n1.5,1,b\n2.5,1,b\n")).dropna()
+    repr(table.groupby("name").mean())
+    for model in (LinearRegression(), KNeighborsClassifier(1), KMeans(1)):
+        model.fit(table[["x"]], table["y"]).score(table[["x"]], table["y"])
