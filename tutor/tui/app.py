@@ -101,7 +101,9 @@ class TutorApp(App[None]):
         self._idle.sign_of_life()
         self._get_ready()
         load_drawing_meanwhile()
-        gc.freeze()  # or a full collection would now and then hold up a key
+        # Small collections of new objects only, so that none holds up a key.
+        gc.freeze()
+        gc.set_threshold(5000)
 
     def _obey_signal(self, number: int) -> None:
         self.study.learner.save_at_last()

@@ -15,7 +15,15 @@ _SCIKIT_LEARN = (
 def load_libraries(given_up: Callable[[], bool]) -> None:
     # A broken library is reported by the run that imports it, where the learner can see the error.
     with suppress(Exception):
-        first = ("tutor.worker.serving", "tutor.worker.checking", "tutor.explain", "tutor.kit", "pandas")
+        first = (
+            "tutor.worker.serving",
+            "tutor.worker.checking",
+            "tutor.explain",
+            "tutor.kit",
+            "pandas",
+            "contourpy",
+            "scipy.cluster.hierarchy",
+        )
         for name in (*first, *(f"sklearn.{name}" for name in _SCIKIT_LEARN.split())):
             if given_up():
                 return
