@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 import msgspec
 
-from tutor.progress.journal import Event, Time, is_newer
+from tutor.progress.journal import NOT_DECODED, Event, Time, is_newer
 
 FORMAT = "terminal-ml-tutor record"
 VERSION = 1
@@ -57,6 +57,6 @@ def decode(data: bytes) -> Record:
             raise Unusable("it is not a record")
         if heading.v == VERSION:
             return msgspec.json.decode(data, type=Record)
-    except (ValueError, RecursionError):
+    except NOT_DECODED:
         raise Unusable("it is damaged" if FORMAT.encode() in data[:100] else "it is not a record") from None
     raise Unusable("it was written by a newer version of the tutor" if is_newer(data, VERSION) else "it is damaged")

@@ -43,6 +43,7 @@ class _AnyFormat(msgspec.Struct):
     v: int
 
 
+NOT_DECODED = (msgspec.DecodeError, UnicodeError, RecursionError)
 _decode = msgspec.json.Decoder(Event).decode
 
 
@@ -50,7 +51,7 @@ def is_newer(data: bytes, version: int) -> bool:
     """Whether this is a JSON object in a later format than `version`."""
     try:
         return msgspec.json.decode(data, type=_AnyFormat).v > version
-    except (ValueError, RecursionError):
+    except NOT_DECODED:
         return False
 
 
@@ -60,7 +61,7 @@ def parse(data: bytes, where: Path | str) -> list[Event]:
     for line in data.removeprefix(codecs.BOM_UTF8).split(b"\n"):
         try:
             events.append(_decode(line))
-        except (ValueError, RecursionError):
+        except NOT_DECODED:
             if is_newer(line, VERSION):
                 raise NewerJournal(where) from None
     return events
