@@ -94,8 +94,9 @@ class TutorApp(App[None]):
                 loop.add_signal_handler(number, self.call_later, self._obey_signal, number)
 
     def _get_ready(self) -> None:
-        if self.screen_stack:
+        if self.screen_stack and not self.errands.busy:
             self.lesson.get_ready()
+            gc.collect(0)  # now, so that it does not fall in the next run
 
     def _load_libraries(self) -> None:
         self._idle.sign_of_life()
@@ -103,7 +104,7 @@ class TutorApp(App[None]):
         load_drawing_meanwhile()
         # Small collections of new objects only, so that none holds up a key.
         gc.freeze()
-        gc.set_threshold(5000)
+        gc.set_threshold(15_000)
 
     def _obey_signal(self, number: int) -> None:
         self.study.learner.save_at_last()

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import gc
 import os
 import select
 import signal
@@ -48,6 +49,7 @@ def serve(channel_fd: int, last_words_fd: int, *, warm: bool) -> None:
         began = time.process_time()
         if isinstance(job, jobs.Rehearse):
             worker.rehearse(job.task)
+            gc.freeze()  # so that no collection of what the rehearsal made falls in the real job
             continue
         try:
             outcome = worker.do(job)
