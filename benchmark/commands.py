@@ -9,7 +9,10 @@ from benchmark.timing import Timed, command_times, row
 from tests.terminal import TUTOR
 from tutor.study.session import Study
 
-_DRAW = "\nimport matplotlib.pyplot as plt\nplt.scatter(x, y); plt.plot(x, y); plt.vlines(x, y, 0); plt.savefig('figure.png')\n"
+_DRAW = """
+import matplotlib.pyplot as plt
+plt.scatter(x, y); plt.plot(x, y); plt.vlines(x, y, 0); plt.savefig("figure.png")
+"""
 _DATA = "\nimport numpy as np\nx, y = np.array([5.0, 2, 1, 4, 5]), np.array([13.0, 7, 5, 11, 12])\n"
 
 

@@ -22,8 +22,10 @@ def children() -> list[int]:
     return []
 
 
-def be_expendable() -> None:
+def be_expendable(parent: int) -> None:
     """Die with the parent, and be the first to go when the machine runs out of memory."""
     _prctl(_PR_SET_PDEATHSIG, ctypes.c_ulong(signal.SIGKILL))
+    if os.getppid() != parent:  # it died before that request was made
+        os._exit(1)
     with suppress(OSError):
         Path("/proc/self/oom_score_adj").write_bytes(b"1000")

@@ -19,7 +19,7 @@ _HANDLED = (signal.SIGCHLD, signal.SIGTERM, signal.SIGHUP)
 class Parent:
     def __init__(self, control: socket.socket, command: list[str] | None) -> None:
         """With a `command`, each worker is a new program instead of a copy of this one."""
-        self._control, self._command = control, command
+        self._control, self._command, self._pid = control, command, os.getpid()
         self._lifelines: dict[int, socket.socket] = {}
         self._ending: dict[int, float] = {}
         self._woken, self._wake = socket.socketpair()
@@ -82,7 +82,7 @@ class Parent:
 
     def _become_worker(self, lifeline: socket.socket, streams: tuple[int, ...]) -> None:
         os.setpgid(0, 0)
-        kernel.be_expendable()
+        kernel.be_expendable(self._pid)
         signal.set_wakeup_fd(-1)
         for number in _HANDLED:
             signal.signal(number, signal.SIG_DFL)
