@@ -114,8 +114,9 @@ def _case(exam: Exam, mark: Mark, index: int) -> tuple[tuple[str, str], ...]:
     digits = next((digits for digits in (4, 7, 10) if shown(expected, digits) != shown(got, digits)), 4)
     if mark.flaw == "differs" and exam.exercise.viewer:
         rows.append(("compared", exam.exercise.viewer[0]))
-    if mark.flaw != "judged":  # a judge's case may have many right answers
-        rows.append(("for example" if exam.exercise.same is same_form else "expected", shown(expected, digits)))
+    one_of_many = mark.flaw == "judged" or exam.exercise.same is same_form
+    if mark.flaw != "judged" or shown(expected, digits) != shown(got, digits):  # else only the method is at fault
+        rows.append(("for example" if one_of_many else "expected", shown(expected, digits)))
     rows.append(("got", shown(got, digits)))
     if exam.exercise.same is same_values and (where := _first_difference(expected, got)):
         rows.append(("differs at", where))
