@@ -42,10 +42,14 @@ def _nearest(error: UnicodeError) -> tuple[str, int]:
 
 def load_drawing_meanwhile() -> None:
     """NumPy and plotext take a third of a second to import, which can pass while something else is waited for."""
+    import signal
     import threading
     from importlib import import_module
 
+    # The thread inherits the mask. A Ctrl+C that it took would not wake the main thread from its wait.
+    before = signal.pthread_sigmask(signal.SIG_BLOCK, signal.valid_signals())
     threading.Thread(target=import_module, args=["tutor.plots.draw"], daemon=True).start()
+    signal.pthread_sigmask(signal.SIG_SETMASK, before)
 
 
 def plot_size() -> tuple[int, int]:
