@@ -28,8 +28,8 @@ _plain_option = click.option(
 def start(where: str | None, track: str | None, plain: bool) -> None:
     """Open the tutor where you left off, or at the id given."""
     study = open_study(warm=True)
-    study.locate(where)  # a wrong id must change nothing
     if track:
+        study.locate(where)  # a wrong id must change nothing
         study.choose_track(track)
     _take(study, study.locate(where), (), plain)
 

@@ -32,7 +32,10 @@ def check(exercise: str, files: tuple[str, ...], seed: int | None, as_json: bool
 
     study = open_study(warm=len(files) > 2)
     step, all_passed = study.exercise(exercise), True
-    study.runner.prepare(step.task if len(files) > 2 else None)
+    if len(files) > 2:
+        study.sit(step).prepare()
+    else:
+        study.runner.prepare()
     load_drawing_meanwhile()
     for file in files or [None]:
         name, outcome = check_file(study, step, file, seed)

@@ -2,6 +2,7 @@
 
 import re
 import tomllib
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -164,6 +165,14 @@ class Course:
                 )
         code = LessonCode(str(path.with_name("lesson.py")), defaults | chosen, tuple(map(str, self.data_folders)))
         return parse_lesson(read_text(path), path, code, own_data=bool(chosen))
+
+    def source_of(self, lesson_id: str) -> str:
+        """A lesson's Markdown and its Python, as far as they can be read."""
+        text = ""
+        with suppress(Refused):
+            for suffix in (".md", ".py"):
+                text += read_text(self.lesson(lesson_id).path.with_suffix(suffix))
+        return text
 
     def lessons(self) -> list[Lesson]:
         """Those that load. One faulty lesson does not close the course."""

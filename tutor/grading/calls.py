@@ -95,7 +95,7 @@ def make_call(function: Function, given: tuple[Any, ...], seed: int, bans: Seque
     random.seed(seed)
     np.random.seed(seed % 2**32)
     with gallery.showing(keep, closed_too=True), redirect_stdout(printed), redirect_stderr(printed):
-        with recording() as call.record, forbidding(bans) as call.banned:
+        with recording() as call.record, forbidding(bans, given) as call.banned:
             try:
                 call.result = materialized(function(*call.arguments))
             except BaseException as error:

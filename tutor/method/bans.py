@@ -1,9 +1,10 @@
 """Noticing the library calls that an exercise asks the learner to do without."""
 
 import inspect
+import pickle
 import sys
-from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from functools import partial
 from types import FrameType
@@ -14,6 +15,7 @@ from tutor.method.frames import Author, author, learner_line
 from tutor.method.imports import after_imports
 from tutor.method.intercept import Arguments, Function, Keywords, function_behind, intercept
 from tutor.method.targets import Target, is_compiled
+from tutor.method.tripwire import when_reached
 
 
 @dataclass(frozen=True, init=False)
@@ -40,6 +42,9 @@ class Use:
     """The learner's line, or None if the function that the grader called is itself the banned one."""
 
 
+_LARGE = {"scipy", "sklearn"}
+"""Wrapping all of one takes 30 ms and copies 20 MB of the parent's pages, so it is put off until it is reached."""
+_put_off: dict[str, Callable[[], None]] = {}
 _targets: dict[str, Target] = {}
 _names: dict[int, dict[str, str]] = {}
 """For each watched callable, by `id`: the targets that cover it, and its name under each."""
@@ -51,23 +56,24 @@ _armed: list[tuple[tuple[Ban, ...], list[Use]]] = []
 
 def watch(bans: Iterable[Ban]) -> None:
     """Wrap the bans' targets, now or as they are imported. Call it before the learner's file runs."""
-    new = {name: Target(name) for ban in bans for name in ban.targets if name not in _targets}
-    _targets.update(new)
-    for name in new:
-        after_imports(name.partition(".")[0], _wrap_new_members)
-    if new:
-        _wrap_new_members()
+    new = [name for ban in bans for name in ban.targets if name not in _targets and name not in _put_off]
+    for name in _LARGE.intersection(new):
+        _put_off[name] = when_reached(name, partial(_wrap_targets, name))
+    _wrap_targets(*(name for name in new if name not in _LARGE))
 
 
 @contextmanager
-def forbidding(bans: Iterable[Ban]) -> Iterator[list[Use]]:
+def forbidding(bans: Iterable[Ban], given: object = None) -> Iterator[list[Use]]:
     """List the banned calls made in the block, each line's once. Nothing is raised and no result changes.
 
     Put only the call of the learner's function in the block. Calls straight from `tutor/grading` or from a lesson
-    count too: that is how `from sklearn.metrics import r2_score as r_squared` is caught.
+    count too: that is how `from sklearn.metrics import r2_score as r_squared` is caught. `given` is what the function
+    is handed: a model brings its package within reach with no import.
     """
     bans = tuple(bans)
     watch(bans)
+    if bans and _put_off:
+        _wrap_packages_in(given)
     used: list[Use] = []
     _armed.append((bans, used))
     try:
@@ -76,8 +82,26 @@ def forbidding(bans: Iterable[Ban]) -> Iterator[list[Use]]:
         _armed.pop()
 
 
+def _wrap_packages_in(given: object) -> None:
+    described = None
+    with suppress(Exception):  # what cannot be pickled may hold anything
+        described = pickle.dumps(given)
+    for package, wrap_now in list(_put_off.items()):
+        if described is None or package.encode() in described:
+            wrap_now()
+
+
+def _wrap_targets(*names: str) -> None:
+    for name in names:
+        _put_off.pop(name, None)
+        _targets[name] = Target(name)
+        after_imports(name.partition(".")[0], _wrap_new_members)
+    if names:
+        _wrap_new_members()
+
+
 def _wrap_new_members() -> None:
-    for target in _targets.values():
+    for target in list(_targets.values()):
         stand_ins = {}
         for name, member in target.new_members():
             if id(member) not in _watched:

@@ -13,7 +13,7 @@ class _Finder:
     def __init__(self) -> None:
         self.packages: set[str] = set()
         self.callbacks: list[Callable[[], None]] = []
-        self._depth = 0
+        self.depth = 0
 
     def find_spec(self, name: str, path: Sequence[str] | None, target: ModuleType | None = None) -> ModuleSpec | None:
         if name.partition(".")[0] not in self.packages:
@@ -30,12 +30,12 @@ class _Finder:
 
         def exec_module(module: ModuleType) -> None:
             vars(loader).pop("exec_module", None)
-            self._depth += 1
+            self.depth += 1
             try:
                 execute(module)
             finally:
-                self._depth -= 1
-            if not self._depth:  # until the outermost import ends, modules are half made
+                self.depth -= 1
+            if not self.depth:  # until the outermost import ends, modules are half made
                 for callback in self.callbacks:
                     callback()
 
@@ -54,11 +54,13 @@ def after_imports(package: str, callback: Callable[[], None]) -> None:
         sys.meta_path.insert(0, _finder)
 
 
+def is_importing() -> bool:
+    """Whether modules are half made, so that a callback of `after_imports` is still to come."""
+    return bool(_finder.depth)
+
+
 def loaded(package: str) -> dict[str, ModuleType]:
     """The imported modules at and below a dotted name."""
     below = package + "."
-    return {
-        name: module
-        for name, module in sys.modules.copy().items()
-        if (name.startswith(below) or name == package) and isinstance(module, ModuleType)
-    }
+    names = [name for name in list(sys.modules) if name.startswith(below) or name == package]
+    return {name: module for name in names if isinstance(module := sys.modules.get(name), ModuleType)}

@@ -4,7 +4,7 @@ import sys
 import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
-from functools import partial
+from functools import cache, partial
 from typing import Any
 
 from tutor.method.calls import FITS, TESTS
@@ -35,6 +35,7 @@ _open = _Open()
 _hooked: set[object] = set()
 
 
+@cache
 def install_recorder() -> None:
     """Hook scikit-learn, now or as it is imported. Outside `recording`, the hooks only pass calls on."""
     after_imports("sklearn", _hook_what_is_loaded)
@@ -44,8 +45,7 @@ def install_recorder() -> None:
 @contextmanager
 def recording() -> Iterator[Record]:
     """Record the block's calls. An inner block hides its calls from an outer one."""
-    if not _hooked:
-        install_recorder()
+    install_recorder()
     outer, session = _open.session, Session()
     _open.session = session
     try:

@@ -29,11 +29,11 @@ class _Course:
         self._idle.sign_of_life()
         desk.line("In plain mode, the prompt's words take the place of the keys that lessons name.")
         self._open(first, review)
-        self._prompt.sitting.prepare()
 
     def _open(self, step: Step, review: tuple[Step, ...] = ()) -> None:
         self._prompt = prompt_for(self._desk, self._study.open(step, review))
         self._prompt.show()
+        self._prompt.sitting.prepare()
 
     def run(self) -> None:
         while True:

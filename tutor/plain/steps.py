@@ -63,7 +63,6 @@ class CodePrompt(_DraftPrompt):
         super().show()
         self.list_code()
         self.desk.show_hints(self.sitting.hints)
-        self.sitting.prepare()
 
     def commands(self) -> list[Command]:
         desk, sitting = self.desk, self.sitting

@@ -10,7 +10,7 @@ from contextlib import suppress
 from dataclasses import replace
 from typing import Any
 
-from tutor.runner import wire
+from tutor.runner import libraries, wire
 from tutor.runner.endings import Cut, not_started, unanswered
 from tutor.runner.jobs import Job, Rehearse, RunScript
 from tutor.runner.limits import OUTPUT_KEPT, Limits
@@ -45,7 +45,9 @@ class Worker:
     The parent ends the worker's whole process group when the lifeline closes, which it also does if this process dies.
     """
 
-    def __init__(self, parent: socket.socket, *, own_input: bool = False, own_output: bool = False) -> None:
+    def __init__(
+        self, parent: socket.socket, wanted: frozenset[str], *, own_input: bool = False, own_output: bool = False
+    ) -> None:
         self._channel, far_channel = socket.socketpair()
         self._lifeline, far_lifeline = socket.socketpair()
         words, far_words = os.pipe()
@@ -63,7 +65,7 @@ class Worker:
         streams = [0 if own_input else nothing, *((1, 2) if own_output else (far_output, far_output))]
         try:
             with suppress(ConnectionError):  # `do` finds that no worker came
-                socket.send_fds(parent, [b"w"], far + streams)
+                socket.send_fds(parent, [wire.REQUEST.pack(libraries.as_bits(wanted))], far + streams)
         finally:
             for descriptor in (*far, far_output, nothing):
                 os.close(descriptor)

@@ -74,6 +74,8 @@ class Outcome:
     completions: tuple[str, ...] = ()
     findings: tuple[Finding, ...] = ()
     cpu_seconds: float = 0.0
+    libraries: frozenset[str] = frozenset()
+    """Those of `tutor.runner.libraries` that the worker had loaded by the end."""
     exit_status: int = 0
     """What `python FILE` would have ended with."""
 

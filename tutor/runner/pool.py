@@ -33,13 +33,15 @@ class Runner:
         self._spare: Worker | None = None
         self._rehearsed: Task | None = None
         self._last: Worker | None = None
+        self._wanted: frozenset[str] = frozenset()
         self.busy = False
 
-    def prepare(self, task: Task | None = None) -> None:
-        """Have a spare worker waiting, rehearsed for `task` if there is one."""
+    def prepare(self, task: Task | None = None, libraries: frozenset[str] = frozenset()) -> None:
+        """Have a spare worker waiting with these libraries loaded, rehearsed for `task` if there is one."""
         with self._state, suppress(OSError):  # the run itself will say what is wrong
-            if self._spare and self._spare.alive and self._rehearsed == task:
+            if self._spare and self._spare.alive and self._rehearsed == task and libraries <= self._wanted:
                 return
+            self._wanted |= libraries
             if self._spare:
                 self._spare.close()
             self._spare, self._rehearsed = self._new_worker(), task
@@ -57,6 +59,12 @@ class Runner:
         """Run a script with this process's standard input, and with no limits."""
         return self._do(job, lambda: self._new_worker(own_input=True, own_output=job.live), None, on_event)
 
+    def end_last(self) -> None:
+        """Give back the memory of the last run's worker."""
+        with self._state:
+            if self._last and not self.busy:
+                self._last.close()
+
     def stop(self) -> None:
         with self._state:
             if self.busy and self._last:
@@ -70,10 +78,10 @@ class Runner:
         """End every process. The next job starts them again."""
         with self._state:
             self.stop()
-            for worker in (self._spare, None if self.busy else self._last):
-                if worker:
-                    worker.close()
-            self._spare = None
+            self.end_last()
+            if self._spare:
+                self._spare.close()
+            self._spare, self._wanted = None, frozenset()
             if self._parent:
                 process, control = self._parent
                 control.close()
@@ -98,6 +106,8 @@ class Runner:
                 outcome = worker.do(job, str(self.folder), limits, on_event)
                 if outcome.error and outcome.error.type == "NotStarted":  # its parent may not be quite dead yet
                     self.rest()
+                with self._state:
+                    self._wanted |= outcome.libraries  # so that an import that no one foresaw is slow only once
                 return outcome
             finally:
                 self.busy = False
@@ -118,7 +128,7 @@ class Runner:
             self._parent = None
         if self._parent is None:
             self._parent = self._start_parent()
-        return Worker(self._parent[1], own_input=own_input, own_output=own_output)
+        return Worker(self._parent[1], self._wanted, own_input=own_input, own_output=own_output)
 
     def _start_parent(self) -> tuple[subprocess.Popen[bytes], socket.socket]:
         control, far = socket.socketpair()

@@ -6,6 +6,8 @@ import struct
 from typing import Any
 
 _LENGTH = struct.Struct("!Q")
+REQUEST = struct.Struct("!Q")
+"""What the parent is sent, with a new worker's descriptors: the libraries to have loaded, as bits."""
 NUMBER = struct.Struct("!i")
 """What the parent writes on a lifeline: first the worker's process id, later its exit code."""
 FAREWELL = "farewell"

@@ -13,7 +13,7 @@ from tutor.progress.draft import Change, Draft
 from tutor.progress.files import Version
 from tutor.progress.state import StepProgress
 from tutor.refusal import Refused
-from tutor.runner import jobs
+from tutor.runner import jobs, libraries
 from tutor.runner.limits import SOURCE_CHARACTERS
 from tutor.runner.outcome import Outcome, Variable
 from tutor.runner.problem import Problem
@@ -53,7 +53,16 @@ class Sitting:
 
     def prepare(self) -> None:
         """Have a worker ready for this step's next run. It does not wait."""
-        self.study.runner.prepare(self.step.task if isinstance(self.step, Exercise) else None)
+        runner = self.study.runner
+        if self.study.last_run != self.step.id:
+            runner.end_last()
+        wanted = self._lesson_libraries | libraries.named_in(self._code())
+        runner.prepare(self.step.task if isinstance(self.step, Exercise) else None, wanted)
+
+    @cached_property
+    def _lesson_libraries(self) -> frozenset[str]:
+        """Of the whole lesson, so that they load while its first step is read."""
+        return libraries.named_in(self.study.course.source_of(self.step.lesson))
 
     def move_on(self) -> Step | None:
         """The next step. Moving on from one that is only read finishes it."""

@@ -54,11 +54,7 @@ class TutorApp(App[None]):
     def __init__(self, study: Study, look: Look, first: Step, review: tuple[Step, ...] = ()) -> None:
         super().__init__()
         connection.harden_driver()
-        self.study, self.look, self.errands = (
-            study,
-            look,
-            Errands(self, study, self._get_ready),
-        )
+        self.study, self.look, self.errands = study, look, Errands(self, study, self.get_ready)
         self.console_history: list[str] = []
         self.last_notice = ""
         """What the footer said when the present key was pressed."""
@@ -86,21 +82,21 @@ class TutorApp(App[None]):
 
     def on_mount(self) -> None:
         self.set_interval(_TICK_SECONDS, self._tick)
-        self.call_after_refresh(self._load_libraries)
+        self.call_after_refresh(self._settle_in)
         if not self.is_headless:
             loop = asyncio.get_running_loop()
             for number in (signal.SIGHUP, signal.SIGINT, signal.SIGQUIT, signal.SIGTERM):
                 # Behind the keys that have arrived already.
                 loop.add_signal_handler(number, self.call_later, self._obey_signal, number)
 
-    def _get_ready(self) -> None:
+    def get_ready(self) -> None:
+        """For the next run."""
+        self._idle.sign_of_life()
         if self.screen_stack and not self.errands.busy:
-            self.lesson.get_ready()
+            self.lesson.view.sitting.prepare()
             gc.collect(0)  # now, so that it does not fall in the next run
 
-    def _load_libraries(self) -> None:
-        self._idle.sign_of_life()
-        self._get_ready()
+    def _settle_in(self) -> None:
         load_drawing_meanwhile()
         # Small collections of new objects only, so that none holds up a key.
         gc.freeze()
@@ -158,7 +154,7 @@ class TutorApp(App[None]):
     async def _press(self, event: events.Key) -> None:
         screen, self.app_focus = self.current, True
         if self._idle.sign_of_life():
-            self._get_ready()
+            self.get_ready()
         self.last_notice = screen.notice
         if screen.notice:
             screen.say("")

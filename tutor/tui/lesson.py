@@ -47,10 +47,7 @@ class LessonScreen(TutorScreen):
         self.view = view_for(self, self.tutor.study.open(step, review))
         self.view.begin()
         self.draw()
-
-    def get_ready(self) -> None:
-        if not self.tutor.errands.busy:
-            self.view.sitting.prepare()
+        self.call_after_refresh(self.tutor.get_ready)
 
     def go_on(self) -> object:
         sitting, title = self.view.sitting, self._lesson_title()

@@ -5,9 +5,10 @@ import select
 import signal
 import socket
 import time
+from collections.abc import Callable
 from contextlib import suppress
 
-from tutor.runner.wire import NUMBER
+from tutor.runner.wire import NUMBER, REQUEST
 from tutor.worker import kernel
 
 # SIGTERM first lets joblib's helpers remove their files from shared memory.
@@ -17,9 +18,9 @@ _HANDLED = (signal.SIGCHLD, signal.SIGTERM, signal.SIGHUP)
 
 
 class Parent:
-    def __init__(self, control: socket.socket, command: list[str] | None) -> None:
-        """With a `command`, each worker is a new program instead of a copy of this one."""
-        self._control, self._command, self._pid = control, command, os.getpid()
+    def __init__(self, control: socket.socket, command: list[str] | None, load: Callable[[int], None]) -> None:
+        """With a `command`, each worker is a new program instead of a copy of this one, and loads for itself."""
+        self._control, self._command, self._load, self._pid = control, command, load, os.getpid()
         self._lifelines: dict[int, socket.socket] = {}
         self._ending: dict[int, float] = {}
         self._woken, self._wake = socket.socketpair()
@@ -40,11 +41,11 @@ class Parent:
                 serving = False
             if serving and self._control in ready:
                 try:
-                    request, descriptors, _, _ = socket.recv_fds(self._control, 1, _DESCRIPTORS)
+                    request, descriptors, _, _ = socket.recv_fds(self._control, REQUEST.size, _DESCRIPTORS)
                 except ConnectionError:
                     request = b""
                 serving = bool(request)
-                if request and (ends := self._start(*descriptors)):
+                if request and (ends := self._start(REQUEST.unpack(request)[0], *descriptors)):
                     return ends
             for lifeline, pid in running.items():
                 if lifeline in ready or not serving:
@@ -52,9 +53,13 @@ class Parent:
             self._reap()
         return None
 
-    def _start(self, lifeline_fd: int, channel: int, last_words: int, *streams: int) -> tuple[int, int] | None:
+    def _start(
+        self, libraries: int, lifeline_fd: int, channel: int, last_words: int, *streams: int
+    ) -> tuple[int, int] | None:
         lifeline = socket.socket(fileno=lifeline_fd)
         pid = None
+        if not self._command:
+            self._load(libraries)
         # Until a worker has dropped our handlers, a signal meant for it would wake us as if it were ours.
         signal.pthread_sigmask(signal.SIG_BLOCK, _HANDLED)
         if not select.select([lifeline], [], [], 0)[0]:  # else it was given up while the libraries loaded
@@ -67,7 +72,7 @@ class Parent:
             if self._command:
                 for descriptor in (channel, last_words):
                     os.set_inheritable(descriptor, True)
-                os.execv(self._command[0], [*self._command, str(channel), str(last_words)])
+                os.execv(self._command[0], [*self._command, str(channel), str(last_words), str(libraries)])
             return channel, last_words
         for descriptor in (channel, last_words, *streams):
             os.close(descriptor)

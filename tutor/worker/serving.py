@@ -14,7 +14,7 @@ from contextlib import suppress
 from dataclasses import replace
 from typing import TYPE_CHECKING, assert_never
 
-from tutor.runner import jobs, wire
+from tutor.runner import jobs, libraries, wire
 from tutor.runner.endings import mishap
 from tutor.runner.limits import make_room
 from tutor.runner.outcome import Outcome
@@ -63,7 +63,7 @@ def serve(channel_fd: int, last_words_fd: int, *, warm: bool) -> None:
             break
         if leaving := guards.left_something_running():
             wire.send(channel, wire.FAREWELL)
-        wire.send(channel, replace(outcome, cpu_seconds=time.process_time() - began))
+        wire.send(channel, replace(outcome, cpu_seconds=time.process_time() - began, libraries=libraries.loaded()))
         if isinstance(job, jobs.RunScript):
             channel.detach()  # it stays open until Python has shut down, which tells the runner when that is
             return

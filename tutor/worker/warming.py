@@ -3,38 +3,26 @@
 import gc
 import importlib
 import io
+import sys
 from collections.abc import Callable
 from contextlib import suppress
 
-_SCIKIT_LEARN = (
-    "cluster compose datasets decomposition dummy ensemble impute inspection linear_model metrics model_selection "
-    "naive_bayes neighbors neural_network pipeline preprocessing semi_supervised svm tree feature_extraction.text"
-)
+_ALWAYS = ("tutor.worker.serving", "tutor.worker.checking", "tutor.worker.playing", "tutor.explain", "tutor.kit")
+_tried: set[str] = set()
 
 
-def load_libraries(given_up: Callable[[], bool]) -> None:
-    # A broken library is reported by the run that imports it, where the learner can see the error.
-    with suppress(Exception):
-        first = (
-            "tutor.worker.serving",
-            "tutor.worker.checking",
-            "tutor.explain",
-            "tutor.kit",
-            "pandas",
-            "contourpy",
-            "scipy.cluster.hierarchy",
-        )
-        for name in (*first, *(f"sklearn.{name}" for name in _SCIKIT_LEARN.split())):
-            if given_up():
-                return
-            importlib.import_module(name)
-        from tutor.method import install_recorder
-
-        install_recorder()
-        _fit_something()
-        draw_something()
-    gc.collect()
-    gc.freeze()  # the collector would otherwise write to, and so copy, every page that workers share
+def load_libraries(wanted: list[str], given_up: Callable[[], bool]) -> None:
+    """NumPy and matplotlib, and the `wanted` ones of `tutor.runner.libraries`. Asking again costs nothing."""
+    before = len(sys.modules)
+    for name in (*_ALWAYS, "matplotlib.pyplot", "contourpy", *wanted):
+        if name not in _tried and not given_up():
+            _tried.add(name)
+            with suppress(Exception):  # a broken library is reported by the run that imports it
+                importlib.import_module(name)
+                _FIRST_CALLS.get(name, lambda: None)()
+    if len(sys.modules) > before:
+        gc.collect()
+        gc.freeze()  # the collector would otherwise write to, and so copy, every page that workers share
 
 
 def draw_something() -> None:
@@ -50,14 +38,24 @@ def draw_something() -> None:
     plt.close(figure)
 
 
-def _fit_something() -> None:
-    """scikit-learn puts off some slow imports until it first meets a DataFrame."""
+def _read_something() -> None:
     import pandas as pd
-    from sklearn.cluster import KMeans
-    from sklearn.linear_model import LinearRegression
-    from sklearn.neighbors import KNeighborsClassifier
 
-    table = pd.read_csv(io.StringIO("x,y,name\n0.5,0,a\n1.5,1,b\n2.5,1,b\n")).dropna()
-    repr(table.groupby("name").mean())
-    for model in (LinearRegression(), KNeighborsClassifier(1), KMeans(1)):
-        model.fit(table[["x"]], table["y"]).score(table[["x"]], table["y"])
+    repr(pd.read_csv(io.StringIO("x,y,name\n0.5,0,a\n1.5,1,b\n")).dropna().groupby("name").mean())
+
+
+def _fit_something() -> None:
+    """scikit-learn puts off some slow work until it first meets a DataFrame, or first limits its threads."""
+    import pandas as pd
+    from sklearn.linear_model import LinearRegression
+    from sklearn.metrics import pairwise_distances_argmin
+
+    from tutor.method import install_recorder
+
+    install_recorder()
+    table = pd.DataFrame({"x": [0.5, 1.5, 2.5], "y": [0, 1, 1]})
+    LinearRegression().fit(table[["x"]], table["y"]).score(table[["x"]], table["y"])
+    pairwise_distances_argmin(table, table)
+
+
+_FIRST_CALLS = {"matplotlib.pyplot": draw_something, "pandas": _read_something, "sklearn": _fit_something}

@@ -48,7 +48,13 @@ class CodeView(DraftView):
     def begin(self) -> None:
         self.load(is_code=True)
         self.completion = Completion(self.screen, self.sitting)
-        self.screen.call_after_refresh(self.screen.get_ready)
+        self._code_seen = self.sitting.draft.text
+
+    def tick(self) -> None:
+        super().tick()
+        if self.sitting.draft.text != self._code_seen:  # it may have a new import
+            self._code_seen = self.sitting.draft.text
+            self.screen.tutor.get_ready()
 
     def typing_in(self) -> Editor | None:
         return self.screen.editor if self.in_editor and not self.full else None

@@ -1,0 +1,65 @@
+"""A parent loads the libraries that a lesson or an answer asks for, and no others."""
+
+import pytest
+
+from tests.processes import needs_proc, wait_until_gone
+from tutor.runner import libraries
+from tutor.runner.jobs import Run, Source
+from tutor.study.session import Study
+
+ASKED = {"matplotlib", "pandas", "sklearn", "sklearn.tree", "sklearn.ensemble"}
+
+
+@pytest.mark.parametrize(
+    ("text", "named"),
+    [
+        ("import numpy as np\nprint('pandas and sklearn')", set()),
+        ("```python\nimport pandas as pd\n```", {"pandas"}),
+        ("    from sklearn import svm, tree", {"sklearn", "sklearn.svm", "sklearn.tree"}),
+        ("from scipy.cluster.hierarchy import (", {"scipy", "scipy.cluster.hierarchy"}),
+        ("from sklearn.experimental import enable_iterative_imputer", {"sklearn"}),
+        ("import pandas_of_mine", set()),
+    ],
+)
+def test_import_lines_name_their_libraries(text, named):
+    assert libraries.named_in(text) == named
+    assert set(libraries.from_bits(libraries.as_bits(named))) == named
+
+
+def held(study):
+    code = f"import sys; print(*sorted({ASKED} & set(sys.modules)))"
+    return study.runner.run(Run(Source(code, "<test>"))).output.split()
+
+
+def test_libraries_are_loaded_ahead_as_the_lesson_and_the_draft_name_them():
+    with Study(warm=True) as study:
+        sitting = study.sit(study.locate("python-refresher"))
+        sitting.prepare()
+        assert held(study) == ["matplotlib"]
+        sitting = study.sit(study.exercise("best-line/fit-line"))
+        sitting.prepare()
+        assert held(study) == ["matplotlib", "pandas"]
+        sitting.prepare()
+        sitting.draft.text = "from sklearn.tree import "
+        sitting.prepare()
+        assert held(study) == ["matplotlib", "pandas", "sklearn", "sklearn.tree"]
+
+
+def test_one_that_a_run_imported_is_there_for_the_next_until_the_tutor_rests():
+    with Study(warm=True) as study:
+        study.runner.run(Run(Source("__import__('pandas')", "<test>")))
+        assert held(study) == ["matplotlib", "pandas"]
+        study.runner.rest()
+        assert held(study) == ["matplotlib"]
+
+
+@needs_proc
+def test_the_consoles_worker_lives_until_its_step_is_left(open_study):
+    study = open_study()
+    sitting = study.sit(study.locate("best-line/guess"))
+    sitting.draft.text = "import os; me = os.getpid(); print(me)"
+    pid = sitting.run().output
+    sitting.prepare()
+    assert sitting.evaluate("me").output == pid
+    study.sit(sitting.move_on()).prepare()
+    wait_until_gone([int(pid)])
