@@ -1,3 +1,17 @@
-from tutor.cli import main
+"""The `tutor` command, and `python -m tutor`."""
 
-main(prog_name="tutor")
+import atexit
+import gc
+
+
+def main() -> None:
+    # Imports make many objects and little garbage, so the collector's usual pace only slows them.
+    gc.set_threshold(100_000)
+    atexit.register(gc.freeze)  # nor is a last collection worth waiting for
+    from tutor import cli
+
+    cli.main(prog_name="tutor")
+
+
+if __name__ == "__main__":
+    main()

@@ -11,7 +11,7 @@ from tutor.course.answers import same_answer
 from tutor.course.catalog import Course, UnknownId
 from tutor.course.markdown import parse_lesson
 from tutor.course.model import CourseError
-from tutor.runner.jobs import LessonCode
+from tutor.runner.task import LessonCode
 
 SAMPLE = Path(__file__).parents[1] / "sample"
 TEXT = (SAMPLE / "measuring" / "lesson.md").read_text()

@@ -2,7 +2,8 @@
 
 import pytest
 
-from tutor.runner.jobs import Check, LessonCode, Source, Task
+from tutor.runner.jobs import Check, Source
+from tutor.runner.task import LessonCode, Task
 from tutor.study.feedback import feedback
 
 LESSON = """

@@ -1,7 +1,5 @@
 """The commands. Each imports what it needs when it runs, so that the quick ones stay quick."""
 
-import atexit
-import gc
 import os
 
 import click
@@ -16,9 +14,6 @@ from tutor.cli.options import Commands, shared_options
 @shared_options
 def main() -> None:
     """Learn machine learning by doing it. Begin with `tutor start`."""
-    # Imports make many objects and little garbage, so the collector's usual pace only slows them.
-    gc.set_threshold(100_000)
-    atexit.register(gc.freeze)  # nor is a last collection worth waiting for
     # Drawing needs no threads, and NumPy would start one for every core of the server.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
 

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import os
-import shutil
 import sys
 from contextlib import suppress
 from typing import TYPE_CHECKING
@@ -59,6 +58,8 @@ def _take(study: Study, first: Step, review: tuple[Step, ...], plain: bool) -> N
 
         take_course(study, look(), first, review)
     else:
+        import shutil
+
         from tutor.tui.app import TutorApp
 
         app = TutorApp(study, look(), first, review)
@@ -80,8 +81,6 @@ def _take(study: Study, first: Step, review: tuple[Step, ...], plain: bool) -> N
 @json_option
 def list_(as_json: bool) -> None:
     """Show the course, with your progress."""
-    import json
-
     from tutor.study.overview import course_list, lesson_states
     from tutor.text import printable
 
@@ -89,6 +88,8 @@ def list_(as_json: bool) -> None:
     if not as_json:
         click.echo(printable(course_list(study)))
         return
+    import json
+
     lessons = []
     for state in lesson_states(study, whole_course=True):
         steps = [{"id": step.id, "kind": step.kind, "done": study.is_done(step)} for step in state.steps]

@@ -1,5 +1,6 @@
 """A course: course.toml, and the lessons that it names, each read when first needed and again when it changes."""
 
+import os
 import re
 import tomllib
 from contextlib import suppress
@@ -11,7 +12,7 @@ from tutor import locations
 from tutor.course.markdown import ID, parse_lesson, read_text
 from tutor.course.model import CourseError, Lesson, Step
 from tutor.refusal import Refused
-from tutor.runner.jobs import LessonCode
+from tutor.runner.task import LessonCode
 
 
 class UnknownId(Refused):
@@ -84,9 +85,9 @@ def _read_toml(path: Path) -> tuple[str, dict[str, Any]]:
         ) from None
 
 
-def _stamp(path: Path) -> tuple[int, int] | None:
+def _stamp(path: Path | str) -> tuple[int, int] | None:
     try:
-        status = path.stat()
+        status = os.stat(path)  # noqa: PTH116  # making a Path takes ten times as long, and the home screen asks for all
     except OSError:
         return None
     return status.st_mtime_ns, status.st_size
@@ -143,14 +144,14 @@ class Course:
         if lesson_id not in self.lesson_ids:
             raise UnknownId("lesson", lesson_id, self.lesson_ids)
         for root in (self.folder, locations.BUILT_IN_COURSE):
-            path = root / lesson_id / "lesson.md"
-            if stamp := _stamp(path):
+            if stamp := _stamp(f"{root}/{lesson_id}/lesson.md"):
                 break
         else:
             fix = f"Create {self.folder / lesson_id / 'lesson.md'}, or correct the id."
             raise self.fault_at(lesson_id, f"There is no lesson `{lesson_id}`.", fix)
-        settings_stamp = _stamp(path.with_name("settings.toml"))
+        settings_stamp = _stamp(f"{root}/{lesson_id}/settings.toml")
         if self._lessons.get(lesson_id, (None,))[0] != (stamp, settings_stamp):
+            path = root / lesson_id / "lesson.md"
             self._lessons[lesson_id] = (stamp, settings_stamp), self._load(path, has_settings=bool(settings_stamp))
         return self._lessons[lesson_id][1]
 

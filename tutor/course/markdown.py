@@ -19,12 +19,14 @@ from tutor.course.model import (
     Step,
     Term,
 )
-from tutor.runner.jobs import LessonCode, Task
+from tutor.runner.task import LessonCode, Task
 
 ID = r"[a-z0-9]+(?:-[a-z0-9]+)*"
-_MARK = re.compile(r"^(?:(#{1,3})[ \t]+(.*)|(`{3,})(.*))$", re.MULTILINE)
+# Searching for a newline is several times as fast as trying `^` at every character.
+_MARK = re.compile(r"\n(?:(#{1,3})[ \t]+(.*)|(`{3,})(.*))")
 _STEP_HEADING = re.compile(rf"(.*?)\s*\{{#({ID})( built-in-data)?\}}")
 _OPTION = re.compile(r"^[-*] \[([ xX])\] ", re.MULTILINE)
+_REPLY = re.compile(r"^\s*> ?", re.MULTILINE)
 _HINT = re.compile(r"^\d+\. ", re.MULTILINE)
 _TERM = re.compile(r"^[-*] \*\*(.+?)\*\*:? *", re.MULTILINE)
 _SETTING = re.compile(r"\{\{(\w+)\}\}")
@@ -62,10 +64,10 @@ class _Reader:
 
     def sections(self, text: str) -> list[_Section]:
         sections: list[_Section] = []
-        position, line = 0, 1
+        text, position, line = "\n" + text, 0, 0
         while True:
             mark = _MARK.search(text, position)
-            prose = text[position : mark.start() if mark else None]
+            prose = text[position : mark.start() + 1 if mark else None]
             if not sections and (prose.strip() or not mark or mark[1] != "#"):
                 raise self.fault(1, "The lesson has no title.", "Begin the file with `# A title`.")
             if sections:
@@ -75,10 +77,10 @@ class _Reader:
             line += prose.count("\n")
             position = mark.end()
             if mark[3]:
-                closing = re.compile(rf"^{mark[3]}`*[ \t]*$", re.MULTILINE).search(text, position)
+                closing = re.compile(rf"\n{mark[3]}`*[ \t]*$", re.MULTILINE).search(text, position)
                 if not closing:
                     raise self.fault(line, "This code block is never closed.", f"End it with a line of {mark[3]}.")
-                body = text[position + 1 : closing.start()]
+                body = text[position + 1 : closing.start() + 1]
                 self.add_block(sections[-1], " ".join(mark[4].split()), self.filled(body, as_code=True), mark[3], line)
                 position, line = closing.end(), line + body.count("\n") + 1
             elif mark[1] == "###":
@@ -126,7 +128,7 @@ class _Reader:
         parts = {key: text.strip("\n").rstrip() for key, text in section.parts.items()}
         blocks, line = section.blocks, section.line
         text = parts[""]
-        first_option = _OPTION.search(text)
+        first_option = " [" in text and _OPTION.search(text)
         if first_option:
             text = text[: first_option.start()].rstrip()
         common: dict[str, Any] = {"lesson": self.lesson, "name": name, "title": title, "line": line}
@@ -180,7 +182,7 @@ class _Reader:
         pieces = _OPTION.split(text)[1:]
         options = []
         for tick, body in zip(pieces[::2], pieces[1::2], strict=True):
-            wording, *reply = re.split(r"^\s*> ?", _unindented(body), flags=re.MULTILINE)
+            wording, *reply = _REPLY.split(_unindented(body))
             options.append(Option(" ".join(wording.split()), tick != " ", "".join(reply).strip()))
         if sum(option.right for option in options) != 1:
             raise self.fault(
@@ -203,7 +205,7 @@ def _literal(value: Any, column: int) -> str:
 
 def _unindented(item: str) -> str:
     first, _, rest = item.partition("\n")
-    return f"{first}\n{dedent(rest)}".strip()
+    return f"{first}\n{dedent(rest)}".strip() if rest else first.strip()
 
 
 def read_text(path: Path) -> str:

@@ -6,7 +6,7 @@ from typing import ClassVar
 
 from tutor.course.answers import same_answer
 from tutor.refusal import Refused
-from tutor.runner.jobs import LessonCode, Task
+from tutor.runner.task import LessonCode, Task
 
 
 class CourseError(Refused):

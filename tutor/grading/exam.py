@@ -47,6 +47,8 @@ class Exam:
         if not self.cases:
             raise LessonFault(f"`{exercise.name}` has no cases.", exercise.line)
         self._answers: dict[int, Mark] = {}
+        self._mistaken: dict[Mistake, Function] = {}
+        self._mistake_marks: dict[tuple[Mistake, int], Mark] = {}
 
     def function_in(self, code: str) -> Function:
         """The exercise's function from one of the lesson's own versions of the answer."""
@@ -58,7 +60,14 @@ class Exam:
         return function
 
     def mistaken(self, mistake: Mistake) -> Function:
-        return mistake.function or self.function_in(mistake.applied_to(self.solution))
+        if mistake not in self._mistaken:
+            self._mistaken[mistake] = mistake.function or self.function_in(mistake.applied_to(self.solution))
+        return self._mistaken[mistake]
+
+    def mistake_mark(self, mistake: Mistake, index: int) -> Mark:
+        if (mistake, index) not in self._mistake_marks:
+            self._mistake_marks[mistake, index] = self.mark(self.mistaken(mistake), index)
+        return self._mistake_marks[mistake, index]
 
     def answer(self, index: int) -> Mark:
         """The solution's mark on a case."""

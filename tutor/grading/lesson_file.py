@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING, Any
 
 from tutor.grading.exercise import Checked, LessonFault
 from tutor.grading.knobs import Playground
-from tutor.runner.jobs import LessonCode
+from tutor.runner.task import LessonCode
 
 if TYPE_CHECKING:
     import pandas as pd

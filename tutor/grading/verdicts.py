@@ -2,6 +2,7 @@
 
 import difflib
 import inspect
+from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
 
@@ -47,6 +48,16 @@ def grade_function(exam: Exam, function: Function) -> Grade:
     return Grade(verdict, (mark.call, marks[0].call))
 
 
+def rehearse_failure(exam: Exam) -> Iterator[None]:
+    """In small stages, mark the named mistakes on the case that a wrong answer is most likely to be shown."""
+    index = min(range(len(exam.cases)), key=lambda index: _size(exam.cases[index]))
+    for mistake in exam.exercise.mistakes:
+        with usual_settings():
+            exam.mistake_mark(mistake, index)
+        yield
+    _case(exam, exam.answer(index), index)
+
+
 def _cannot_call(exam: Exam, variables: dict[str, Any], code: str) -> Cause | None:
     wanted = f"`def {exam.name}({', '.join(exam.parameters)}):`"
     if exam.name not in variables:
@@ -83,8 +94,7 @@ def _named(exam: Exam, marks: list[Mark], first: int) -> Cause | None:
     order = sorted(range(len(marks)), key=lambda index: index != first)
 
     def behaves_alike(mistake: Mistake) -> bool:
-        function = exam.mistaken(mistake)
-        return all(_alike(exam, exam.mark(function, index), marks[index]) for index in order)
+        return all(_alike(exam, exam.mistake_mark(mistake, index), marks[index]) for index in order)
 
     mistake = next(filter(behaves_alike, exam.exercise.mistakes), None)
     return Cause(mistake.message, mistake.message) if mistake else None

@@ -1,33 +1,14 @@
 """What a worker can be asked to do."""
 
-from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import Any
+
+from tutor.runner.task import LessonCode, Task
 
 
 @dataclass(frozen=True)
 class Source:
     code: str
     filename: str
-
-
-@dataclass(frozen=True)
-class LessonCode:
-    """A lesson's Python file, with what it needs to load."""
-
-    path: str
-    settings: Mapping[str, Any]
-    data_folders: tuple[str, ...]
-
-
-@dataclass(frozen=True)
-class Task:
-    """An exercise, as far as the worker needs to know it."""
-
-    lesson: LessonCode
-    name: str
-    starter: str
-    solution: str
 
 
 @dataclass(frozen=True)

@@ -12,9 +12,10 @@ from typing import Any
 
 from tutor.runner.endings import not_started
 from tutor.runner.handle import Worker
-from tutor.runner.jobs import Job, Rehearse, RunScript, Task
+from tutor.runner.jobs import Job, Rehearse, RunScript
 from tutor.runner.limits import Limits
 from tutor.runner.outcome import Outcome
+from tutor.runner.task import Task
 
 # More threads would make forking unsafe, and let a class swamp its server.
 _ONE_THREAD = ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "VECLIB_MAXIMUM_THREADS")

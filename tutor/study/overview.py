@@ -2,6 +2,7 @@
 
 import time
 from collections import Counter
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 from tutor.course.model import CourseError, Exercise, Question, Step, Term
@@ -60,15 +61,25 @@ def course_list(study: Study) -> str:
 
 def review_schedule(study: Study) -> list[tuple[float, Step]]:
     """Each finished question and short exercise with the time that it is due, soonest first."""
+    begun = {step_id.partition("/")[0] for step_id in study.learner.progress.steps} & set(study.course.lesson_ids)
+    schedule = (entry for lesson_id in begun for entry in _schedule_of(study, lesson_id))
+    return sorted(schedule, key=lambda entry: (entry[0], entry[1].id))
+
+
+def _schedule_of(study: Study, lesson_id: str) -> list[tuple[float, Step]]:
     from tutor.progress.schedule import due_at
 
-    schedule = []
-    finished = {step_id: progress for step_id, progress in study.learner.progress.steps.items() if progress.done}
-    for lesson_id in {step_id.partition("/")[0] for step_id in finished} & set(study.course.lesson_ids):
-        for step in filter(_comes_back, Route(study.course).steps_of(lesson_id)):
-            if step.id in finished and (due := due_at(finished[step.id], is_question=isinstance(step, Question))):
-                schedule.append((due, step))
-    return sorted(schedule, key=lambda entry: (entry[0], entry[1].id))
+    steps, progress = filter(_comes_back, Route(study.course).steps_of(lesson_id)), study.learner.progress
+    times = ((due_at(progress.of(step.id), is_question=isinstance(step, Question)), step) for step in steps)
+    return [(due, step) for due, step in times if due]
+
+
+def read_ahead(study: Study) -> Iterator[bool]:
+    """A lesson at a time, do the reading that the first look at the whole course would otherwise wait for."""
+    for lesson_id in study.course.lesson_ids:
+        yield True
+        if lesson_id in study.course.lesson_ids:  # its author may have just taken it out
+            _schedule_of(study, lesson_id)
 
 
 def due_now(study: Study) -> list[Step]:

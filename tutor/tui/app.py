@@ -8,7 +8,7 @@ import inspect
 import os
 import signal
 import threading
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
 
@@ -23,7 +23,7 @@ from tutor.render.terminal import load_drawing_meanwhile
 from tutor.study import overview
 from tutor.study.crash import report_crash
 from tutor.study.idle import IdleWatch
-from tutor.study.search import Place, places, terms
+from tutor.study.search import places, terms
 from tutor.study.session import SCRATCH, Study
 from tutor.text import Look, printable
 from tutor.tui import connection, rows, themes
@@ -36,6 +36,7 @@ from tutor.tui.picker import Entry, Picker
 from tutor.tui.screen import TutorScreen
 
 _TICK_SECONDS = 0.3
+_SECONDS_BETWEEN_STAGES = 0.002
 _SECONDS_TO_LEAVE = 3
 
 
@@ -98,9 +99,14 @@ class TutorApp(App[None]):
 
     def _settle_in(self) -> None:
         load_drawing_meanwhile()
+        self._read_ahead(overview.read_ahead(self.study))
         # Small collections of new objects only, so that none holds up a key.
         gc.freeze()
         gc.set_threshold(15_000)
+
+    def _read_ahead(self, stages: Iterator[bool]) -> None:
+        if next(stages, False):
+            asyncio.get_running_loop().call_later(_SECONDS_BETWEEN_STAGES, self._read_ahead, stages)
 
     def _obey_signal(self, number: int) -> None:
         self.study.learner.save_at_last()
@@ -236,10 +242,7 @@ class TutorApp(App[None]):
     def search(self) -> object:
         keys = [key for key in (*self.current.keys(), *self.keys()) if key.help and key.key != "ctrl+k"]
         commands = {key.help: Entry(key.help, key.name() or "command", "", key.action) for key in keys if key.action}
-        return self.push_screen(Picker("Search", [*commands.values(), *map(self._entry, places(self.study))]))
-
-    def _entry(self, place: Place) -> Entry:
-        return Entry(place.name, place.kind, place.about, lambda: self.open_step(self.study.locate(place.id)))
+        return self.push_screen(Picker("Search", [*commands.values(), *places(self.study)]))
 
     def show_page(self, title: str, text: str, *, verbatim: bool = False) -> object:
         def painter(width: int, height: int) -> list[rows.Row]:
@@ -254,7 +257,7 @@ class TutorApp(App[None]):
         return self.show_page("Recap", overview.recap_page(self.study))
 
     def show_glossary(self) -> object:
-        return self.push_screen(Picker("Glossary", list(map(self._entry, terms(self.study)))))
+        return self.push_screen(Picker("Glossary", terms(self.study)))
 
     def show_keys(self) -> object:
         table = help_table([*self.current.keys(), *self.keys()], ascii=self.look.ascii)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from functools import partial
 
 from rich.text import Text
@@ -128,7 +129,7 @@ class HomeScreen(TutorScreen):
         self._menu.reveal_chosen()
         self._detail.show(detail and detail.shrink((0, 0, 0, 3)), self._detail_rows)
 
-    def _menu_rows(self, width: int, height: int) -> list[Row]:
+    def _menu_rows(self, width: int, height: int) -> Sequence[Row]:
         where = printable(f"  {self._where}")
         lines = [rows.line(self._marked(0, "Continue"), (where, "bright_black"), width=width)]
         if self._due:
@@ -136,14 +137,21 @@ class HomeScreen(TutorScreen):
         if self._detail_is_hidden:  # and so is the end of the footer
             others = (Text.assemble((key.name(), "blue"), f" {key.label}") for key in self.keys()[3:] if key.label)
             lines.append(rows.line("  ", Text("  ", "bright_black").join(others), width=width))
-        places, unit = [0], None
+        entries, unit = {}, None
         for index, state in enumerate(self._states, 1):
             if state.unit != unit:
                 lines += [[], rows.line((printable(unit := state.unit), "bold magenta"), width=width)]
-            places.append(len(lines))
-            lines.append(rows.spread(self._marked(index, printable(state.title)), _meter(state), width - 1))
-        self._menu.lines = places
-        return lines
+            entries[len(lines)] = index, state
+            lines.append([])
+        self._menu.lines = [0, *entries]
+
+        def row(at: int) -> Row:
+            if at not in entries:
+                return lines[at]
+            index, state = entries[at]
+            return rows.spread(self._marked(index, printable(state.title)), _meter(state), width - 1)
+
+        return rows.Lazy(len(lines), row)
 
     def _marked(self, index: int, label: str) -> Text:
         return Text(f"▸ {label}", "bold blue") if index == self._menu.chosen else Text(f"  {label}")

@@ -1,6 +1,6 @@
 """The one widget that shows things. It sends the terminal only the rows that changed."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import partial
 
@@ -14,7 +14,7 @@ from textual.widget import Widget
 
 from tutor.tui.rows import Row, fitted
 
-Painter = Callable[[int, int], list[Row]]
+Painter = Callable[[int, int], Sequence[Row]]
 """The rows for a width and a height. It may give more rows than that height: the pane scrolls."""
 
 _TRACK, _THUMB = Segment("│", Style(color="bright_black")), Segment("┃", Style(color="blue"))
@@ -39,7 +39,7 @@ class Pane(Widget):
     def __init__(self, classes: str = "") -> None:
         super().__init__(classes=classes)
         self.spot: Region | None = None
-        self.rows: list[Row] = []
+        self.rows: Sequence[Row] = []
         self.top = 0
         self.clicked: Callable[[int, int], object] = lambda row, column: None
         self._shown: list[Row] = []

@@ -9,7 +9,7 @@ from textual.geometry import Region
 from textual.widget import Widget
 
 from tutor.render.prose import code_block
-from tutor.study.search import Findable, matching
+from tutor.study.search import Findable, Place, matching
 from tutor.text import printable
 from tutor.tui import rows
 from tutor.tui.editor import Editor
@@ -28,7 +28,7 @@ class Entry(Findable):
 
 
 class Picker(TutorScreen):
-    def __init__(self, title: str, entries: Sequence[Entry]) -> None:
+    def __init__(self, title: str, entries: Sequence[Entry | Place]) -> None:
         super().__init__()
         self._title, self._entries, self._found = title, entries, list(entries)
         self._query, self._menu, self._detail = Editor("Type to narrow the list"), Menu(), Pane()
@@ -59,9 +59,12 @@ class Picker(TutorScreen):
 
     async def _pick(self, index: int) -> None:
         if index < len(self._found):
-            tutor = self.tutor
+            tutor, entry = self.tutor, self._found[index]
             await tutor.pop_screen()
-            await tutor.perform(self._found[index].action)
+            if isinstance(entry, Place):
+                await tutor.perform(lambda: tutor.open_step(tutor.study.locate(entry.id)))
+            else:
+                await tutor.perform(entry.action)
 
     def draw_body(self, body: Region) -> None:
         query, rest = column(body, 100).split_horizontal(2)
@@ -72,21 +75,18 @@ class Picker(TutorScreen):
         self._menu.reveal_chosen()
         self._detail.show(detail, self._detail_rows)
 
-    def _menu_rows(self, width: int, height: int) -> list[Row]:
-        lines: list[Row] = []
-        for index, entry in enumerate(self._found):
-            here = index == self._menu.chosen
-            if abs(index - self._menu.chosen) > height and abs(index - self._menu.top) > 3 * height:
-                lines.append([])  # out of sight
-                continue
+    def _menu_rows(self, width: int, height: int) -> Sequence[Row]:
+        def row(index: int) -> Row:
+            entry, here = self._found[index], index == self._menu.chosen
             name = Text(printable(f"{'▸' if here else ' '} {entry.name}"), "bold blue" if here else "")
-            lines.append(rows.spread(name, Text(printable(entry.kind)[: width // 2], "bright_black"), width - 1))
-        return lines or [rows.line(("  Nothing matches.", "bright_black"))]
+            return rows.spread(name, Text(printable(entry.kind)[: width // 2], "bright_black"), width - 1)
+
+        return rows.Lazy(len(self._found), row) or [rows.line(("  Nothing matches.", "bright_black"))]
 
     def _detail_rows(self, width: int, height: int) -> list[Row]:
         entry = self._found[self._menu.chosen] if self._found else None
-        if not (entry and (entry.code or entry.about)):
+        code = "\n".join(entry.code.split("\n")[:height]) if isinstance(entry, Entry) else ""
+        if not (entry and (code or entry.about)):
             return []
-        code = "\n".join(entry.code.split("\n")[:height])
         shown = rows.wrapped(code_block(code), width) if code else rows.markdown(entry.about, width, self.tutor.look)
         return [rows.line(("─" * width, "bright_black")), *shown][:height]

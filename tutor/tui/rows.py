@@ -1,6 +1,8 @@
 """Anything to show, as rows of styled cells."""
 
-from functools import lru_cache
+from collections.abc import Callable, Sequence
+from functools import cache, lru_cache
+from typing import Any
 
 from rich.console import Console, RenderableType
 from rich.segment import Segment
@@ -15,6 +17,19 @@ BLANK: list[Row] = [[]]
 _console = Console(
     theme=THEME, color_system="truecolor", markup=False, highlight=False, emoji=False, width=80, height=24
 )
+
+
+class Lazy(Sequence[Row]):
+    """A long list of rows, of which only those that come into view are made."""
+
+    def __init__(self, length: int, make: Callable[[int], Row]) -> None:
+        self._places, self._make = range(length), cache(make)
+
+    def __len__(self) -> int:
+        return len(self._places)
+
+    def __getitem__(self, index: Any) -> Any:
+        return self._make(self._places[index])
 
 
 def wrapped(renderable: RenderableType, width: int) -> list[Row]:

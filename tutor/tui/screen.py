@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, cast
 from rich.text import Text
 from textual import events
 from textual.app import ComposeResult
-from textual.geometry import Region
+from textual.geometry import Region, Size
 from textual.screen import Screen
 from textual.widget import Widget
 
@@ -31,6 +31,7 @@ class TutorScreen(Screen[None]):
         self._header, self._footer, self._too_small = Pane("band"), Pane("band"), Pane()
         self.notice = ""
         """Shown in the footer until the next key."""
+        self._drawn_at: Size | None = None
         self._footer.clicked = self._footer_clicked
 
     @property
@@ -67,13 +68,18 @@ class TutorScreen(Screen[None]):
     def on_mount(self) -> None:
         self.draw()
 
+    def on_screen_suspend(self) -> None:
+        self._drawn_at = None
+
     def on_screen_resume(self) -> None:
-        self.draw()
+        self.on_resize()
 
     def on_resize(self) -> None:
-        self.draw()
+        if self._drawn_at != self.app.size:  # a new screen is mounted, resumed and resized, all at once
+            self.draw()
 
     def draw(self) -> None:
+        self._drawn_at = self.app.size if self.is_current else None
         (width, height), too_small = self.app.size, not self.fits
         message = Text(f"This window is too small. Make it at least {SMALLEST[0]} by {SMALLEST[1]}. Your work is safe.")
         self._too_small.show(self.app.size.region if too_small else None, lambda width, _: rows.wrapped(message, width))

@@ -16,11 +16,12 @@ from tutor.grading.calls import Call
 from tutor.grading.compare import same_form
 from tutor.grading.exam import Exam
 from tutor.grading.exercise import Checked, Exercise, LessonFault, ScriptRun, Wrong
-from tutor.grading.verdicts import grade
+from tutor.grading.verdicts import grade, rehearse_failure
 from tutor.method import install_recorder, recording, watch
 from tutor.plots import gallery
-from tutor.runner.jobs import Source, Task
+from tutor.runner.jobs import Source
 from tutor.runner.outcome import Outcome, Verdict, lesson_fault
+from tutor.runner.task import Task
 from tutor.worker import canvas
 from tutor.worker.stage import Stage, without_keyboard
 
@@ -67,13 +68,18 @@ class Checker:
             exam.answer(index)
             yield
         # A forked worker pays for each page that it first writes to, and a full pass touches those that a check needs.
-        if time.process_time() - began < _QUICK_SECONDS:
+        if is_quick := time.process_time() - began < _QUICK_SECONDS:
             pickle.dumps(self.check(Source(self.task.solution, "<solution>"))[0])
         else:
             self._illustrate(Stage(""), exam, (exam.answer(0).call,))
         yield
         if exam.exercise.draw_picture:
             canvas.make_ready()
+        began = time.process_time()
+        for _ in rehearse_failure(exam) if is_quick else ():
+            if time.process_time() - began > _QUICK_SECONDS:  # every spare pays this, on a server that is shared
+                return
+            yield
 
     def check(self, source: Source, *, images: bool = False) -> tuple[Outcome, dict[str, Any]]:
         """The outcome, and the variables that the console starts from."""

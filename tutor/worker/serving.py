@@ -19,6 +19,7 @@ from tutor.runner.endings import mishap
 from tutor.runner.limits import make_room
 from tutor.runner.outcome import Outcome
 from tutor.runner.problem import Problem
+from tutor.runner.task import Task
 from tutor.worker import exploring, fonts, guards
 from tutor.worker.scripts import run_example, run_script
 from tutor.worker.stage import Stage, fresh_randomness, open_streams
@@ -90,7 +91,7 @@ class _Worker:
         self._variables: dict[str, object] = {"__name__": "__main__"}
         self._checker: Checker | None = None
 
-    def rehearse(self, task: jobs.Task | None) -> None:
+    def rehearse(self, task: Task | None) -> None:
         """Work ahead in small stages, and give way as soon as the real job comes."""
         with suppress(Exception), Stage("").quiet():  # a fault will come up again in the job, which reports it
             if task:
@@ -134,7 +135,7 @@ class _Worker:
             case _:
                 assert_never(job)
 
-    def _checker_of(self, task: jobs.Task, seed: int | None) -> Checker:
+    def _checker_of(self, task: Task, seed: int | None) -> Checker:
         from tutor.worker.checking import Checker
 
         if self._checker is None or not self._checker.serves(task, seed):
