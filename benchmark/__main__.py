@@ -1,11 +1,14 @@
 """`python -m benchmark [PART...]`"""
 
+import compileall
 import os
 import sys
+import sysconfig
 import tempfile
 from pathlib import Path
 
-from benchmark import commands, memory, runs, screens
+import tutor
+from benchmark import commands, features, memory, runs, screens
 
 PARTS = {
     "check": runs.one_exercise,
@@ -18,11 +21,18 @@ PARTS = {
     "growth": screens.growth,
     "commands": commands.quick,
     "one-off": commands.one_off,
+    "first": features.first_verdict,
+    "features": features.on_the_screens,
+    "plain": features.without_screens,
+    "others": features.other_commands,
     "memory": memory.twenty_learners,
 }
 
 if unknown := set(sys.argv[1:]) - set(PARTS):
     sys.exit(f"There is no part {min(unknown)}. The parts are: {', '.join(PARTS)}.")
+# As pip leaves them. Without bytecode every start, the peers' too, takes more than twice as long.
+for source in (sysconfig.get_path("purelib"), *tutor.__path__):
+    compileall.compile_dir(source, quiet=2, workers=0)
 # The peers get one thread too: on two cores that is the faster setting for data this small.
 os.environ |= {"OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1", "LANG": "C.UTF-8", "COLORTERM": "truecolor"}
 print(f"{'':<52}{'median':>9}{'p95':>9}   {'peer':<28}{'median':>9}{'p95':>9}{'ours/peer':>11}")

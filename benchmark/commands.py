@@ -1,11 +1,10 @@
-"""The commands, and plain mode, from a shell."""
+"""The commands that have a peer."""
 
 import sys
-from contextlib import closing
 from pathlib import Path
 
 from benchmark.screens import fill_journal
-from benchmark.timing import Timed, command_times, row
+from benchmark.timing import command_times, row
 from tests.terminal import TUTOR
 from tutor.study.session import Study
 
@@ -42,15 +41,3 @@ def one_off(folder: Path) -> None:
         (work / "alone.py").write_text(code.replace("plt.show()", "plt.savefig('figure.png')"))
         ours, theirs = command_times([[TUTOR, "run", "ours.py"], [sys.executable, "alone.py"]], work, 7)
         row(f"tutor run, the first example of {name} (ms)", ours, "python", theirs)
-    step = study.exercise("best-line/fit-line")
-    study.sit(step).path().write_text(step.task.solution)
-    with closing(Timed([TUTOR, "start", step.id, "--plain"], folder)) as screen:
-        screen.wait_for("help, quit]")
-        times = []
-        for _ in range(21):
-            screen.rest()
-            screen.type("run")
-            screen.wait_for("quit] run")
-            screen.screen.reset()
-            times.append(screen.time("enter", "Passed"))
-        row("a check in plain mode (ms)", times[1:])

@@ -9,39 +9,67 @@ from pathlib import Path
 
 import psutil
 
-from benchmark.peers import Kernel
-from benchmark.timing import row, start_tutor
+from benchmark.peers import Kernel, bare_app
+from benchmark.timing import Timed, row, start_tutor
+from tutor.course.model import Exercise
 from tutor.study.session import Study
 
 _LEARNERS = 20
-
-
-def _megabytes(processes: list[psutil.Process]) -> float:
-    return sum(process.memory_full_info().pss for process in processes) / 2**20
+_NEEDS = {
+    "python-refresher/count-heavy": "matplotlib.pyplot",
+    "best-line/fit-line": "matplotlib.pyplot, pandas",
+    "estimators/fit-model": "matplotlib.pyplot, pandas, sklearn.linear_model",
+}
 
 
 def twenty_learners(folder: Path) -> None:
-    step = Study().exercise("estimators/fit-model")
-    with ExitStack() as stack:
-        screens = []
-        for learner in range(_LEARNERS):
-            os.environ["TUTOR_HOME"] = str(folder / str(learner))
-            Study().sit(step).path().write_text(step.task.solution)
-            screens.append(stack.enter_context(closing(start_tutor(folder, step.id))))
-            screens[-1].time("ctrl+r", "Passed")
-        screens[-1].rest()
-        ours = [_megabytes(screen.family()) for screen in screens]
-        interface = [_megabytes(screen.family()[:1]) for screen in screens]
-    with ExitStack() as stack:
-        pairs = []
-        for learner in range(_LEARNERS):
-            command = [sys.executable, "-m", "jupyter_server", "--allow-root", f"--sock={folder}/{learner}.sock"]
-            server = stack.enter_context(subprocess.Popen(command, cwd=folder, stderr=subprocess.DEVNULL))
-            stack.callback(server.kill)
-            kernel = stack.enter_context(closing(Kernel(folder)))
-            kernel.check(step, 1)
-            pairs.append([psutil.Process(server.pid), psutil.Process(kernel.manager.provisioner.pid)])
-        time.sleep(3)
-        theirs = list(map(_megabytes, pairs))
-    row("memory a learner, with 20 at once (MB)", ours, "Jupyter server + kernel", theirs)
-    row("  the interface alone", interface)
+    for name, libraries in _NEEDS.items():
+        step = Study().exercise(name)
+        homes = [folder / str(learner) for learner in range(_LEARNERS)]
+        with ExitStack() as stack:
+            theirs = _megabytes([_jupyter(step, stack, home) for home in homes])
+        with ExitStack() as stack:
+            screens = [_tutor(step, stack, home) for home in homes]
+            ours = _megabytes([screen.family() for screen in screens])
+            row(f"a learner at work on {step.name} (MB)", ours, "Jupyter server + kernel", theirs)
+            for screen in screens:
+                screen.go(f"{step.lesson}/recap")
+            row("  reading", _megabytes([screen.family() for screen in screens]), "the same", theirs)
+            row("  the interface alone", _megabytes([screen.family()[:1] for screen in screens]))
+        with ExitStack() as stack:
+            floor = _megabytes([_floor(step, libraries, stack, home) for home in homes])
+        row("  the floor: a bare app, and the libraries", floor, "the same", theirs)
+
+
+def _megabytes(families: list[list[psutil.Process]]) -> list[float]:
+    time.sleep(2)
+    return [sum(process.memory_full_info().pss for process in family) / 2**20 for family in families]
+
+
+def _tutor(step: Exercise, stack: ExitStack, home: Path) -> Timed:
+    os.environ["TUTOR_HOME"] = str(home)
+    Study().sit(step).path().write_text(step.task.solution)
+    screen = stack.enter_context(closing(start_tutor(home, step.id)))
+    screen.time("ctrl+r", "Passed")
+    screen.rest()
+    return screen
+
+
+def _jupyter(step: Exercise, stack: ExitStack, home: Path) -> list[psutil.Process]:
+    home.mkdir(exist_ok=True)
+    command = [sys.executable, "-m", "jupyter_server", "--allow-root", f"--sock={home}/{step.name}.sock"]
+    server = stack.enter_context(subprocess.Popen(command, cwd=home, stderr=subprocess.DEVNULL))
+    stack.callback(server.kill)
+    kernel = stack.enter_context(closing(Kernel(home)))
+    kernel.check(step, 1)
+    return [psutil.Process(server.pid), psutil.Process(kernel.manager.provisioner.pid)]
+
+
+def _floor(step: Exercise, libraries: str, stack: ExitStack, home: Path) -> list[psutil.Process]:
+    """The least that could do the job: one process for the screen, and one that has only imported the libraries."""
+    app = stack.enter_context(closing(bare_app(home, step)))
+    command = [sys.executable, "-c", f"import sys, {libraries}; print(flush=True); sys.stdin.read()"]
+    python = stack.enter_context(subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE))
+    python.stdout.readline()
+    app.wait_for("def ")
+    return [*app.family(), psutil.Process(python.pid)]

@@ -8,7 +8,7 @@ from typing import Any
 from jupyter_client.manager import start_new_kernel
 
 from benchmark.timing import Timed, milliseconds
-from tutor.course.model import Exercise, Playground
+from tutor.course.model import Example, Exercise, Playground
 
 _SETUP = """
 %matplotlib inline
@@ -65,16 +65,19 @@ class Kernel:
         self.manager, self._client = start_new_kernel(cwd=str(folder), stderr=(folder / "kernel.log").open("w"))
         self.cell(_SETUP)
 
-    def cell(self, code: str) -> float:
+    def cell(self, code: str, *, fails: bool = False) -> float:
         def run() -> None:
             reply = self._client.execute_interactive(code, output_hook=lambda _: None)
-            assert reply["content"]["status"] == "ok", reply["content"]
+            assert reply["content"]["status"] == ("error" if fails else "ok"), reply["content"]
 
         return milliseconds(run)
 
-    def check(self, step: Exercise, repeats: int) -> list[float]:
+    def check(self, step: Exercise, repeats: int, answer: str = "") -> list[float]:
         self._define("task", step.task)
-        return [self.cell(f"{step.task.solution}\ncheck(task)") for _ in range(repeats + 1)][1:]
+        return [self.cell(f"{answer or step.task.solution}\ncheck(task)") for _ in range(repeats + 1)][1:]
+
+    def example(self, step: Example) -> list[float]:
+        return [self.cell(step.code, fails=step.fails) for _ in range(2)][1:]
 
     def play(self, step: Playground, settings: list[dict[str, Any]]) -> list[float]:
         self._define("code", step.code)

@@ -12,7 +12,7 @@ from benchmark.peers import Kernel
 from benchmark.timing import Timed, command_times, milliseconds, row, start_tutor
 from tutor.course.model import Example, Exercise, Playground, Step
 from tutor.grading import lesson_file
-from tutor.runner.jobs import Check, Source
+from tutor.runner.jobs import Check, Rehearse, Source
 from tutor.study.session import Study
 from tutor.worker.checking import Checker
 
@@ -60,6 +60,7 @@ def one_exercise(folder: Path) -> None:
             "Not yet": step.task.solution + "\n_right = fit_line\nfit_line = lambda x, y: _right(y, x)\n",
             "Passed": step.task.solution,
         }
+        wrong = kernel.check(step, 30, answers["Not yet"])
         times: dict[str, list[float]] = {word: [] for word in answers}
         for word, code in list(answers.items()) * 20:
             study.sit(step).path().write_text(code)
@@ -67,7 +68,7 @@ def one_exercise(folder: Path) -> None:
             screen.rest()
             times[word].append(screen.time("ctrl+r", word, "your line"))
         row("  later runs, right after wrong", times["Passed"], "warm kernel", theirs)
-        row("  later runs, wrong after right", times["Not yet"], "warm kernel", theirs)
+        row("  later runs, wrong after right", times["Not yet"], "warm kernel", wrong)
         row("  runs 60 ms after the last result", [screen.time("ctrl+r") for _ in range(30)], "warm kernel", theirs)
 
 
@@ -80,7 +81,7 @@ def fresh_worker(folder: Path) -> None:
             job, ours, warm = Check(task, Source(task.solution, "<answer>")), [], []
             study.runner.run(job)
             for _ in range(30):
-                study.runner.prepare(task)
+                study.runner.prepare(Rehearse(task))
                 time.sleep(0.3)
                 ours.append(milliseconds(lambda job=job: study.runner.run(job)))
                 checker = Checker(task, None)
@@ -119,28 +120,24 @@ def knob(folder: Path) -> None:
 
 
 def whole_course(folder: Path) -> None:
-    study, ours, theirs = Study(), {}, {}
+    study, ours, later, theirs = Study(), {}, {}, {}
     steps = [step for lesson in study.course.lessons() for step in lesson.steps]
     with closing(start_tutor(folder)) as screen, closing(Kernel(study.learner.workbook.folder)) as kernel:
         for step in steps:
             if isinstance(step, Playground):
-                ours[step.id] = median(_turns(screen, step, 3)[0])
+                times, settings = _turns(screen, step, 3)
+                ours[step.id], theirs[step.id] = median(times), median(kernel.play(step, settings))
             elif isinstance(step, Example | Exercise):
-                ours[step.id] = median(_first_runs(screen, study, step, 1))
-            if isinstance(step, Exercise):
-                theirs[step.id] = median(kernel.check(step, 1))
+                (ours[step.id],), later[step.id] = _first_runs(screen, study, step, 1), screen.settled("ctrl+r")
+                (theirs[step.id],) = kernel.check(step, 1) if isinstance(step, Exercise) else kernel.example(step)
     for kind in (Exercise, Example, Playground):
-        times = [ours[step.id] for step in steps if isinstance(step, kind)]
-        row(
-            f"all {len(times)} {kind.kind}s (ms)",
-            times,
-            "warm kernel",
-            list(theirs.values()) if kind is Exercise else (),
-        )
+        names = [step.id for step in steps if isinstance(step, kind)]
+        peer = [theirs[name] for name in names]
+        row(f"all {len(names)} {kind.kind}s (ms)", [ours[name] for name in names], "warm kernel", peer)
+        if kind is not Playground:
+            row("  a second run", [later[name] for name in names], "warm kernel", peer)
     for name in sorted(ours, key=ours.__getitem__)[:-11:-1]:
-        row(
-            f"  {name} ({study.course.step(name).kind})",
-            [ours[name]],
-            "warm kernel",
-            [theirs[name]] if name in theirs else (),
-        )
+        row(f"  {name} ({study.course.step(name).kind})", [ours[name]], "warm kernel", [theirs[name]])
+    print("  Furthest behind the kernel:")
+    for name in sorted(ours, key=lambda name: theirs[name] - ours[name])[:5]:
+        row(f"  {name} ({study.course.step(name).kind})", [ours[name]], "warm kernel", [theirs[name]])

@@ -59,6 +59,13 @@ class Timed(Terminal):
         self.type(key) if len(key) == 1 else self.press(key)
         return self.until(*words, since=began)
 
+    def settled(self, key: str) -> float:
+        """From rest, the milliseconds until a key has had its last effect on the screen."""
+        self.rest()
+        began = time.perf_counter()
+        self.type(key) if len(key) == 1 else self.press(key)
+        return self.until_at_rest(began)
+
     def family(self) -> list[psutil.Process]:
         process = psutil.Process(self.process.pid)
         return [process, *process.children(recursive=True)]

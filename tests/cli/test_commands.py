@@ -128,3 +128,9 @@ def test_doctor_passes_a_sound_install_and_names_a_folder_that_cannot_be_written
     result = tutor("doctor", TUTOR_HOME=str(tmp_path / "file" / "home"))
     assert result.returncode == 1
     assert "set TUTOR_HOME" in result.stdout
+
+
+def test_doctor_notices_libraries_that_are_compiled_anew_at_every_start(tutor, tmp_path):
+    elsewhere = {"PYTHONPYCACHEPREFIX": str(tmp_path / "bytecode")}
+    assert "-m compileall" in tutor("doctor", PYTHONDONTWRITEBYTECODE="1", **elsewhere).stdout
+    assert "-m compileall" not in tutor("doctor", PYTHONDONTWRITEBYTECODE="", **elsewhere).stdout

@@ -5,7 +5,7 @@ from dataclasses import replace
 import pytest
 
 from tutor.runner import libraries
-from tutor.runner.jobs import Check, Source
+from tutor.runner.jobs import Check, Rehearse, Source
 
 LINE = """
 def fit_line(x, y):
@@ -32,7 +32,7 @@ def check(open_study):
     study = open_study()
 
     def check_(code, task=study.exercise("best-line/fit-line").task):  # noqa: B008
-        study.runner.prepare(task, libraries.named_in("from sklearn import linear_model"))
+        study.runner.prepare(Rehearse(task), libraries.named_in("from sklearn import linear_model"))
         return study.runner.run(Check(task, Source(code, "answer.py")))
 
     return check_

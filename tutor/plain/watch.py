@@ -14,7 +14,7 @@ from tutor.study.session import Study
 from tutor.text import Look
 
 # Polling works on NFS, and where a crowded server has run out of inotify watches.
-_POLL_SECONDS = 0.04
+_POLL_SECONDS = 0.015
 _SETTLE_SECONDS = 0.015
 
 

@@ -85,9 +85,9 @@ class Audit:
 
 @dataclass(frozen=True)
 class Rehearse:
-    """Get ready while waiting, for a check of `task` if there is one. It has no reply."""
+    """Get ready while waiting, for a check of `task` or else for any plot. It has no reply."""
 
-    task: Task | None
+    task: Task | None = None
 
 
 Job = Check | Run | RunScript | Play | Evaluate | ListVariables | LookUp | Complete | Audit

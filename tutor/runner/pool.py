@@ -15,7 +15,6 @@ from tutor.runner.handle import Worker
 from tutor.runner.jobs import Job, Rehearse, RunScript
 from tutor.runner.limits import Limits
 from tutor.runner.outcome import Outcome
-from tutor.runner.task import Task
 
 # More threads would make forking unsafe, and let a class swamp its server.
 _ONE_THREAD = ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "VECLIB_MAXIMUM_THREADS")
@@ -32,21 +31,22 @@ class Runner:
         self._state = threading.RLock()
         self._parent: tuple[subprocess.Popen[bytes], socket.socket] | None = None
         self._spare: Worker | None = None
-        self._rehearsed: Task | None = None
+        self._rehearsed: Rehearse | None = None
         self._last: Worker | None = None
         self._wanted: frozenset[str] = frozenset()
         self.busy = False
 
-    def prepare(self, task: Task | None = None, libraries: frozenset[str] = frozenset()) -> None:
-        """Have a spare worker waiting with these libraries loaded, rehearsed for `task` if there is one."""
+    def prepare(self, rehearsal: Rehearse | None = None, libraries: frozenset[str] = frozenset()) -> None:
+        """Have a spare worker waiting, with these libraries loaded. A rehearsal saves 10 ms or more, for 15 MB."""
         with self._state, suppress(OSError):  # the run itself will say what is wrong
-            if self._spare and self._spare.alive and self._rehearsed == task and libraries <= self._wanted:
+            if self._spare and self._spare.alive and self._rehearsed == rehearsal and libraries <= self._wanted:
                 return
             self._wanted |= libraries
             if self._spare:
                 self._spare.close()
-            self._spare, self._rehearsed = self._new_worker(), task
-            self._spare.rehearse(Rehearse(task), str(self.folder))
+            self._spare, self._rehearsed = self._new_worker(), rehearsal
+            if rehearsal:
+                self._spare.rehearse(rehearsal, str(self.folder))
 
     def run(self, job: Job, limits: Limits | None = None) -> Outcome:
         """Do a job in a worker that has never run a learner's code."""

@@ -6,6 +6,7 @@ import shutil
 import sys
 from collections.abc import Iterator
 from dataclasses import dataclass
+from importlib.util import cache_from_source, find_spec
 from pathlib import Path
 from typing import Literal
 
@@ -51,6 +52,7 @@ def examine(course_folder: Path | None, look: Look) -> Iterator[Finding]:
         if not faults:
             yield Finding("ok", "course", f"{study.course.title}, {count(len(study.course.lesson_ids), 'lesson')}")
         yield _libraries(study, look)
+    yield from _bytecode()
 
 
 def _terminal(look: Look) -> Iterator[Finding]:
@@ -107,6 +109,15 @@ def _folder(home: Path) -> Finding:
             "note", "your folder", f"others may look into it. To stop that: chmod 700 {shlex.quote(str(home))}"
         )
     return Finding("ok", "your folder", str(home))
+
+
+def _bytecode() -> Iterator[Finding]:
+    """uv installs none, and where Python cannot store it either, every start compiles the libraries anew."""
+    spec = find_spec("sklearn")
+    if spec and spec.origin and not Path(cache_from_source(spec.origin)).exists():
+        command = shlex.join([sys.executable, "-m", "compileall", "-q", str(Path(spec.origin).parents[1])])
+        words = "the libraries are not compiled, so starting takes twice as long. Whoever installed them can run:"
+        yield Finding("note", "speed", f"{words} {command}")
 
 
 def _libraries(study: Study, look: Look) -> Finding:

@@ -56,8 +56,14 @@ class Sitting:
         runner = self.study.runner
         if self.study.last_run != self.step.id:
             runner.end_last()
-        wanted = self._lesson_libraries | libraries.named_in(self._code())
-        runner.prepare(self.step.task if isinstance(self.step, Exercise) else None, wanted)
+        runner.prepare(self._rehearsal(), self._lesson_libraries | libraries.named_in(self._code()))
+
+    def _rehearsal(self) -> jobs.Rehearse | None:
+        if isinstance(self.step, Exercise):
+            return jobs.Rehearse(self.step.task)
+        # A playground draws the moment that it opens, and then keeps its worker.
+        draws_soon = isinstance(self.step, CodeStep) or isinstance(self.study.route.beside(self.step, 1), Playground)
+        return jobs.Rehearse() if draws_soon else None
 
     @cached_property
     def _lesson_libraries(self) -> frozenset[str]:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import gc
+import itertools
 import os
 import select
 import signal
@@ -23,6 +24,7 @@ from tutor.runner.task import Task
 from tutor.worker import exploring, fonts, guards
 from tutor.worker.scripts import run_example, run_script
 from tutor.worker.stage import Stage, fresh_randomness, open_streams
+from tutor.worker.warming import rehearse_anything
 
 if TYPE_CHECKING:
     from tutor.worker.checking import Checker
@@ -36,7 +38,7 @@ def serve(channel_fd: int, last_words_fd: int, *, warm: bool) -> None:
     fresh_randomness()
     streams = open_streams()
     channel = socket.socket(fileno=channel_fd)
-    worker, pid = _Worker(channel, warm), os.getpid()
+    worker, pid = _Worker(channel), os.getpid()
     while True:
         try:
             job, folder, limits = wire.receive(channel)
@@ -86,22 +88,18 @@ def _upset(job: jobs.Job, error: BaseException) -> Outcome:
 
 
 class _Worker:
-    def __init__(self, channel: socket.socket, warm: bool) -> None:
-        self._channel, self._warm = channel, warm
+    def __init__(self, channel: socket.socket) -> None:
+        self._channel = channel
         self._variables: dict[str, object] = {"__name__": "__main__"}
         self._checker: Checker | None = None
 
     def rehearse(self, task: Task | None) -> None:
         """Work ahead in small stages, and give way as soon as the real job comes."""
         with suppress(Exception), Stage("").quiet():  # a fault will come up again in the job, which reports it
-            if task:
-                for _ in self._checker_of(task, None).rehearse():
-                    if self._job_is_waiting():
-                        return
-            elif self._warm and not self._job_is_waiting():
-                from tutor.worker.warming import draw_something
-
-                draw_something()
+            stages = self._checker_of(task, None).rehearse() if task else rehearse_anything()
+            for _ in itertools.chain([None], stages):
+                if self._job_is_waiting():
+                    return
 
     def do(self, job: jobs.Job) -> Outcome:
         match job:

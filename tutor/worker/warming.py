@@ -4,7 +4,7 @@ import gc
 import importlib
 import io
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from contextlib import suppress
 
 _ALWAYS = ("tutor.worker.serving", "tutor.worker.checking", "tutor.worker.playing", "tutor.explain", "tutor.kit")
@@ -25,7 +25,15 @@ def load_libraries(wanted: list[str], given_up: Callable[[], bool]) -> None:
         gc.freeze()  # the collector would otherwise write to, and so copy, every page that workers share
 
 
-def draw_something() -> None:
+def rehearse_anything() -> Iterator[None]:
+    """A forked worker pays for each page that it first writes to, and these calls touch those that most code needs."""
+    for name, first_call in _FIRST_CALLS.items():
+        if name in _tried:
+            first_call()
+            yield
+
+
+def _draw_something() -> None:
     import matplotlib.pyplot as plt
 
     from tutor.plots.capture import capture
@@ -58,4 +66,4 @@ def _fit_something() -> None:
     pairwise_distances_argmin(table, table)
 
 
-_FIRST_CALLS = {"matplotlib.pyplot": draw_something, "pandas": _read_something, "sklearn": _fit_something}
+_FIRST_CALLS = {"matplotlib.pyplot": _draw_something, "pandas": _read_something, "sklearn": _fit_something}
