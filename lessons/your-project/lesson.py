@@ -297,8 +297,8 @@ def trials_behind(run, name, dummy):
 
 def not_held_out(name, who):
     return (
-        f"`{name}` is not the held-out score of {who}. Check for a step that changes a score after it is measured: "
-        "report it as it comes, or the mean over all the folds. For an unusual formula of your own, give "
+        f"`{name}` is not the held-out score of {who}. Check for a step that changes the predictions, or a score after "
+        "it is measured: report it as it comes, or the mean over all the folds. For a formula of your own, give "
         "`cross_val_score` the option `scoring=make_scorer(formula)`."
     )
 

@@ -16,6 +16,7 @@ from tutor.method.intercept import Arguments, Function, Keywords
 from tutor.method.measures import of_metric, of_scoring
 from tutor.method.overlap import Split
 from tutor.method.record import Record
+from tutor.method.reworking import follows_from
 from tutor.method.rows import Rows, read_rows
 
 MOST_CALLS = 5000
@@ -137,7 +138,8 @@ class Session:
                 return [(call, swapped) for call in latest.values()]
         # Predictions that the learner has worked on, as by `np.exp` or a threshold.
         alike.sort(key=lambda call: _is_constant(call.predictions) != _is_constant(predicted))
-        return [] if ours & theirs else [(call, False) for call in alike[:1]]
+        is_honest = alike and not ours & theirs and follows_from(predicted, [call.predictions for call in alike])
+        return [(alike[0], False)] if is_honest else []
 
     def _begin(self, owner: Any, name: str, method: str, role: Role, args: Arguments, kwargs: Keywords) -> Call:
         table = args[1] if len(args) > 1 else kwargs.get("X", kwargs.get("raw_documents"))
