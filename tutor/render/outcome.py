@@ -1,6 +1,7 @@
 """The words of an outcome, styled. Nothing here is parsed as markup."""
 
 import re
+from dataclasses import dataclass
 
 from rich.text import Text
 
@@ -10,6 +11,13 @@ from tutor.study import feedback
 from tutor.text import printable
 
 VERDICT_COLORS = {"passed": "green", "failed": "yellow", "untouched": "cyan", "broken": "magenta"}
+
+
+@dataclass(frozen=True)
+class Detail:
+    text: Text
+    indent: int = 0
+    """The width of the labels that begin its lines. What is wrapped goes on beside them."""
 
 
 def sentence(text: str, *, ticks: bool = True) -> Text:
@@ -34,15 +42,17 @@ def problem_text(problem: Problem, color: str, *, ticks: bool = True, said: str 
     return Text("\n").join(lines)
 
 
-def details(outcome: Outcome, *, ticks: bool = True) -> list[Text]:
+def details(outcome: Outcome, *, ticks: bool = True) -> list[Detail]:
     """A paragraph for each thing to tell, apart from the verdict's own line, the output and the plots."""
-    verdict, paragraphs = outcome.verdict, []
+    verdict, paragraphs = outcome.verdict, list[Detail]()
     if outcome.error:
-        paragraphs.append(problem_text(outcome.error, "red", ticks=ticks, said=verdict.message if verdict else ""))
+        said = verdict.message if verdict else ""
+        paragraphs.append(Detail(problem_text(outcome.error, "red", ticks=ticks, said=said)))
     if verdict and verdict.case:
         colors = {"expected": "green", "for example": "green", "got": "yellow"}
         rows = feedback.case_lines(verdict)
-        paragraphs.append(Text("\n").join(Text.assemble((a, "dim"), (b, colors.get(a.strip(), ""))) for a, b in rows))
-    paragraphs += [problem_text(warning, "yellow", ticks=ticks) for warning in outcome.warnings]
-    paragraphs += [Text.assemble(("Note: ", "bold"), sentence(note, ticks=ticks)) for note in outcome.notes]
+        text = Text("\n").join(Text.assemble((a, "dim"), (b, colors.get(a.strip(), ""))) for a, b in rows)
+        paragraphs.append(Detail(text, indent=len(rows[0][0])))
+    paragraphs += [Detail(problem_text(warning, "yellow", ticks=ticks)) for warning in outcome.warnings]
+    paragraphs += [Detail(Text.assemble(("Note: ", "bold"), sentence(note, ticks=ticks))) for note in outcome.notes]
     return paragraphs

@@ -66,5 +66,5 @@ class Printer:
             self.plot(scene)
         if outcome.verdict:
             self.line(verdict_text(outcome.verdict))
-        for paragraph in details(outcome):
-            self.line(paragraph)
+        for detail in details(outcome):
+            self.line(detail.text)

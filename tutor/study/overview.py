@@ -124,8 +124,14 @@ def progress_page(study: Study) -> str:
         finished = f"{sum(state.finished for state in lessons)}/{len(lessons)} | {helped.total()}/{len(exercises)}"
         lines.append(f"| {unit} | {finished} | {helped['alone']} | {helped['hints']} | {helped['solution']} |")
     lines += ["", "### Mistakes that came back", ""]
-    mistakes = [f"- **{m.times} times:** {m.cause} ({', '.join(m.steps[:3])})" for m in repeated_mistakes(study)]
+    mistakes = [
+        f"- **{m.times} times:** {m.cause} (in {_titles(study, m.steps[:3])})" for m in repeated_mistakes(study)
+    ]
     return "\n".join(lines + (mistakes or ["None so far. One that you make more than once will be listed here."]))
+
+
+def _titles(study: Study, step_ids: tuple[str, ...]) -> str:
+    return ", ".join(f'"{step.title}"' if (step := study.course.find(step_id)) else step_id for step_id in step_ids)
 
 
 def recap_page(study: Study) -> str:

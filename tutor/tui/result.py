@@ -4,11 +4,11 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
-from rich.cells import chop_cells
+from rich.cells import cell_len, chop_cells
 from rich.segment import Segment
 from rich.text import Text
 
-from tutor.render.outcome import VERDICT_COLORS, details, sentence
+from tutor.render.outcome import VERDICT_COLORS, Detail, details, sentence
 from tutor.runner.outcome import Outcome
 from tutor.text import Look
 from tutor.tui import rows
@@ -59,8 +59,7 @@ class Result:
 
     def _words(self, width: int, look: Look, with_message: bool) -> list[Row]:
         outcome, ticks = self.outcome, not look.color
-        told = details(outcome, ticks=ticks)
-        blocks = [[row for paragraph in told for row in rows.wrapped(paragraph, width)]]
+        blocks = [[row for detail in details(outcome, ticks=ticks) for row in _detail_rows(detail, width)]]
         if with_message and (verdict := outcome.verdict):
             message = rows.wrapped(sentence(verdict.message, ticks=ticks), width - 2)
             blocks[0][:0] = rows.edged(message, VERDICT_COLORS[verdict.status])
@@ -72,6 +71,14 @@ class Result:
             label = [rows.line(("Printed:", "bright_black"))] if outcome.verdict or self._after else []
             blocks.append(label + _verbatim(lines, width))
         return rows.paragraphs(*blocks, rows.markdown(self._after, width, look))
+
+
+def _detail_rows(detail: Detail, width: int) -> list[Row]:
+    at = detail.indent
+    if not 0 < at < width / 2 or max(map(cell_len, detail.text.plain.split("\n"))) <= width:
+        return rows.wrapped(detail.text, width)
+    parts = (line.divide([at]) for line in detail.text.split())
+    return [row for label, value in parts for row in rows.hanging(rows.line(label), rows.wrapped(value, width - at))]
 
 
 def _verbatim(lines: list[str], width: int) -> list[Row]:
