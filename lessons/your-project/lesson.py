@@ -269,6 +269,12 @@ def trials_behind(run, name, dummy):
     )
     require(np.isfinite(reported), f"`{name}` is NaN, so a fold failed or had too few rows. Read the warning.")
     ours = [trial for trial in held_out_trials(run) if trial.is_of(dummy)]
+    for measure, values in (pair for trial in ours for pair in trial.measured() if pair[0].peeked):
+        require(
+            not any(is_about(reported, part) for _, part in forms(measure.name, values)),
+            f"The predictions that line {measure.line} scores have been moved toward the true values, which a model "
+            "cannot see for new rows. Score them as the model made them.",
+        )
     if found := [(trial, names) for trial in ours if (names := trial.readings_of(reported))]:
         return found
     for measure, values in (pair for trial in ours for pair in trial.measured()):
@@ -291,14 +297,25 @@ def trials_behind(run, name, dummy):
     who = "a `DummyRegressor` or `DummyClassifier`" if dummy else "your model"
     require(ours, f"No held-out rows were given to {who}. Use `cross_val_score`, or split, `fit` and `score`.")
     opaque = [(trial, None) for trial in ours if trial.is_opaque]
-    require(opaque, not_held_out(name, who))
+    require(opaque and not is_typed_in(run, name), not_held_out(name, who))
     return opaque
+
+
+def tree_of(run):
+    return ast.parse("".join(linecache.getlines(run.variables["__file__"])))
+
+
+def is_typed_in(run, name):
+    """Whether a variable holds a number that stands in the script, and no line works it out."""
+    stores = [node for node in ast.walk(tree_of(run)) if isinstance(node, ast.Name) and isinstance(node.ctx, ast.Store)]
+    lines = [ast.unparse(node) for node in tree_of(run).body]
+    return sum(node.id == name for node in stores) == 1 and f"{name} = {run.value(name)}" in lines
 
 
 def not_held_out(name, who):
     return (
-        f"`{name}` is not the held-out score of {who}. Check for a step that changes the predictions, or a score after "
-        "it is measured: report it as it comes, or the mean over all the folds. For a formula of your own, give "
+        f"`{name}` is not the held-out score of {who}. Check for a step that changes a score after it is measured: "
+        "report it as it comes, or the mean over all the folds. For an unusual formula of your own, give "
         "`cross_val_score` the option `scoring=make_scorer(formula)`."
     )
 
@@ -373,7 +390,7 @@ OTHER_MEASURES = "The two scores use different measures. Compute both in the sam
 def nothing_leaks(run):
     for note in leaks(run.record) or notes(run.record):
         raise Wrong(note)
-    tree = ast.parse("".join(linecache.getlines(run.variables["__file__"])))  # the record does not see pandas
+    tree = tree_of(run)  # the record does not see pandas
     calls = sorted((node for node in ast.walk(tree) if isinstance(node, ast.Call)), key=lambda node: node.lineno)
     splits = [call for call in calls if name_called(call).startswith(("train_test_split", "cross_val"))]
     for call in (call for call in calls if splits and name_called(call) == "fillna"):

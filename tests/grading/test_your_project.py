@@ -34,6 +34,7 @@ def by_fold(m, measure):
 """
 ONE_ARRAY = "X, y = X.to_numpy()[:, 1:], y.to_numpy()\nA, B, a, b = train_test_split(X, y, random_state=0)\n"
 ALTERED, MIXED, SWAPPED = "is not the held-out score", "different measures", "true values go first"
+PEEKED = "moved toward the true values"
 
 
 def script(start, score, baseline=None):
@@ -58,6 +59,15 @@ SOUND = {
     "logarithm": script(AMOUNT, "r2_score(b, np.exp(m.fit(A, np.log(a)).predict(B)))"),
     "clipped and rounded": script(AMOUNT, "r2_score(b, guess(m).clip(3500, 5000).round(-1))"),
     "two models averaged": script(AMOUNT, "r2_score(b, (guess(Ridge(1e4)) + guess(m)) / 2)", "r2_score(b, guess(m))"),
+    "average rounded": script(
+        AMOUNT, "r2_score(b, ((guess(Ridge(1e4)) + guess(m)) / 2).round(-2))", "r2_score(b, guess(m))"
+    ),
+    "probabilities averaged": script(
+        CLASS,
+        "accuracy_score(b == max(b), sum(e.fit(A, a).predict_proba(B) for e in (GaussianNB(), m))[:, 1] > 1)",
+        "accuracy_score(b, guess(m))",
+    ),
+    "sorted together": script(AMOUNT, "r2_score(np.sort(b), guess(m)[np.argsort(b.to_numpy())])"),
     "threshold": script(CLASS, "accuracy_score(b == max(b), m.fit(A, a).predict_proba(B)[:, 1] > 0.4)"),
     "renamed classes": script(CLASS, "f1_score(b == max(b), guess(m) == max(b), zero_division=0)"),
     "search": script(AMOUNT, "cv(GridSearchCV(Ridge(), {'alpha': [1, 9]}, cv=2)).mean()", "cv(m).mean()"),
@@ -82,19 +92,21 @@ UNSOUND = {
     "bonus by hand": (script(CLASS, "np.mean(guess(m) == b) + 0.03", "np.mean(guess(m) == b)"), ALTERED),
     "halved on equal rows": (script(AMOUNT + ONE_ARRAY, "np.mean(abs(b - guess(m))) / 2"), ALTERED),
     "truth against itself": (script(AMOUNT, "(guess(m), r2_score(b, b))[1]", "r2_score(b, guess(m))"), ALTERED),
-    "truth mixed in": (script(AMOUNT, "r2_score(b, (guess(m) + b) / 2)", "r2_score(b, guess(m))"), ALTERED),
+    "truth mixed in": (script(AMOUNT, "r2_score(b, (guess(m) + b) / 2)", "r2_score(b, guess(m))"), PEEKED),
+    "truth mixed in after a logarithm": (
+        script(AMOUNT, "r2_score(b, (np.exp(m.fit(A, np.log(a)).predict(B)) + b) / 2)", "r2_score(b, guess(m))"),
+        PEEKED,
+    ),
     "worst errors mended": (
         script(AMOUNT, "r2_score(b, np.where(abs(guess(m) - b) > 600, b, guess(m)))", "r2_score(b, guess(m))"),
-        ALTERED,
+        PEEKED,
     ),
     "some classes mended": (
         script(CLASS, "accuracy_score(b, np.append(b[:40], guess(m)[40:]))", "accuracy_score(b, guess(m))"),
-        ALTERED,
+        PEEKED,
     ),
-    "baseline spoiled": (
-        script(AMOUNT, "r2_score(b, guess(m))", "r2_score(b, guess(m) + 9 * np.arange(len(b)))"),
-        "`baseline` " + ALTERED,
-    ),
+    "sorted apart": (script(AMOUNT, "r2_score(np.sort(b), np.sort(guess(m)))", "r2_score(b, guess(m))"), PEEKED),
+    "typed in": (script(AMOUNT + "model.fit(A, np.log(a)).predict(B)\n", "0.99", "r2_score(b, guess(m))"), ALTERED),
     "root of one": (script(AMOUNT, "root_mean_squared_error(b, guess(m))", "mean_squared_error(b, guess(m))"), MIXED),
     "one negated": (script(AMOUNT, "-cv(m, 'neg_max_error').mean()", "cv(m, 'neg_max_error').mean()"), MIXED),
     "F1 and accuracy": (script(CLASS, "cv(m, 'f1_macro').mean()", "cv(m).mean()"), MIXED),

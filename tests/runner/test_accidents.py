@@ -184,3 +184,20 @@ def test_a_file_named_like_a_library_hides_nothing_from_a_check(sitting, runner)
 
 def test_code_past_the_limit_is_refused(sitting):
     assert "longer than 1 MB" in check(sitting, RIGHT, after="#" * 10**6).error.message
+
+
+def test_a_named_mistake_that_never_ends_does_not_hold_up_a_right_answer(open_study, sample, tmp_path):
+    with (sample / "measuring" / "lesson.py").open("a") as lesson:
+        lesson.write(f"""
+@spread.mistake("Your loop never moves on.")
+def stuck(x):
+    open({str(tmp_path / "reached")!r}, "w").close()
+    while True:
+        np.ptp(x)
+""")
+    study = open_study(sample)
+    sitting = study.sit(study.exercise("measuring/spread"))
+    sitting.draft.text = sitting.step.task.solution
+    sitting.prepare()
+    eventually((tmp_path / "reached").exists)
+    assert sitting.run().verdict.passed

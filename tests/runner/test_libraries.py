@@ -63,3 +63,19 @@ def test_the_consoles_worker_lives_until_its_step_is_left(open_study):
     assert sitting.evaluate("me").output == pid
     study.sit(sitting.move_on()).prepare()
     wait_until_gone([int(pid)])
+
+
+def test_one_that_the_console_imported_reaches_the_spare_that_was_already_waiting():
+    with Study(warm=True) as study:
+        sitting = study.sit(study.locate("python-refresher/count-heavy"))
+        sitting.run()
+        sitting.prepare()
+        sitting.evaluate("import pandas")
+        sitting.prepare()
+        assert held(study) == ["matplotlib", "pandas"]
+
+
+def test_an_explanation_does_not_depend_on_what_is_loaded():
+    with Study(warm=True) as study:
+        error = study.runner.run(Run(Source("table = 'data/penguins.csv'\ntable.head()", "<test>"))).error
+    assert "pd.read_csv" in error.explanation

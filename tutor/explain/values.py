@@ -14,6 +14,9 @@ from tutor.text import count
 LIBRARIES = frozenset({"numpy", "pandas", "sklearn", "scipy", "matplotlib"})
 UNKNOWN: Any = object()
 """Stands for a value that cannot be had without running the learner's code again."""
+TABLE_ONLY = {"head", "tail", "columns", "iloc", "loc", "values", "to_numpy", "describe", "drop", "dropna", "fillna"}
+TABLE_ONLY |= {"value_counts", "isna", "isnull", "corr", "info", "groupby", "sort_values", "map", "apply", "nunique"}
+"""Attributes that pandas has and NumPy has not. They are listed, because pandas may not be loaded."""
 
 
 def package_of(cls: type) -> str:

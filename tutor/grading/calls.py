@@ -30,6 +30,10 @@ class Raised(Exception):
         self.error = error
 
 
+class CutShort(BaseException):
+    """A rehearsal has had its time. Unlike an error, it says nothing about the function that it stops."""
+
+
 @dataclass
 class Call:
     """What a judge or a view gets to look at."""
@@ -103,6 +107,8 @@ def make_call(function: Function, given: tuple[Any, ...], seed: int, bans: Seque
                 if isinstance(error, MemoryError):
                     make_room()
         gallery.show_open()
+    if isinstance(call.error, CutShort):
+        raise call.error
     call.output = "" if printed.closed else printed.getvalue()
     return call
 

@@ -2,11 +2,13 @@
 
 from dataclasses import dataclass
 from numbers import Real
-from typing import Any
+from typing import Any, Literal
 
 import numpy as np
 
 from tutor.method.intercept import Keywords
+
+Mishandling = Literal["swapped", "peeked"]
 
 
 @dataclass(frozen=True)
@@ -18,11 +20,15 @@ class Measure:
     line: int | None
     swapped: bool = False
     """Whether a metric got the predictions in place of the true values."""
+    peeked: bool = False
+    """Whether a metric got predictions that had been moved toward the true values."""
 
 
-def of_metric(name: str, options: Keywords, result: Any, line: int | None, swapped: bool) -> list[Measure]:
+def of_metric(name: str, options: Keywords, result: Any, line: int | None, flaw: Mishandling | None) -> list[Measure]:
     """Nothing for a result that is not one number, such as a confusion matrix."""
-    return [Measure(_name(name, options), (float(result),), line, swapped)] if isinstance(result, Real) else []
+    if not isinstance(result, Real):
+        return []
+    return [Measure(_name(name, options), (float(result),), line, flaw == "swapped", flaw == "peeked")]
 
 
 def of_scoring(estimator: Any, scoring: Any, result: Any, line: int | None) -> list[Measure]:

@@ -13,10 +13,10 @@ from tutor.method.calls import FITS, TESTS, Call, Role
 from tutor.method.estimators import is_supervised, learns, role_of, validates_itself
 from tutor.method.frames import learner_line
 from tutor.method.intercept import Arguments, Function, Keywords
-from tutor.method.measures import of_metric, of_scoring
+from tutor.method.measures import Mishandling, of_metric, of_scoring
 from tutor.method.overlap import Split
 from tutor.method.record import Record
-from tutor.method.reworking import follows_from
+from tutor.method.reworking import has_peeked
 from tutor.method.rows import Rows, read_rows
 
 MOST_CALLS = 5000
@@ -101,8 +101,8 @@ class Session:
         if self._parent or len(pair) < 2:
             return result
         line = learner_line(sys._getframe())
-        for source, swapped in self._sources(*pair[:2]):
-            source.measures += of_metric(name, kwargs, result, line, swapped)
+        for source, flaw in self._sources(*pair[:2]):
+            source.measures += of_metric(name, kwargs, result, line, flaw)
         for truth, predicted in (pair[:2], pair[1::-1]):
             prints = _prints(predicted)
             if call := next((call for known, call in self._predictions if known & prints), None):
@@ -126,20 +126,21 @@ class Session:
             self._bytes += result.nbytes
             self._predictors.appendleft(call)
 
-    def _sources(self, truth: Any, predicted: Any) -> list[tuple[Call, bool]]:
-        """The calls whose predictions a metric got, each with whether they came in place of the true values."""
+    def _sources(self, truth: Any, predicted: Any) -> list[tuple[Call, Mishandling | None]]:
+        """The calls whose predictions a metric got, each with what was wrong with how they came."""
         alike = [call for call in self._predictors if call.rows == _height(predicted)]
         known = [(_prints(call.predictions), call) for call in alike]
         ours, theirs = _prints(predicted), _prints(truth)
-        for given, swapped in ((ours, False), (theirs, True)):
+        for given in (ours, theirs):
             if found := [call for prints, call in known if prints & given]:
                 # A model may predict just what a dummy does, so each kind of estimator gets its latest.
                 latest = {tuple(leaf.name for leaf in call.leaves()): call for call in reversed(found)}
-                return [(call, swapped) for call in latest.values()]
+                return [(call, None if given is ours else "swapped") for call in latest.values()]
         # Predictions that the learner has worked on, as by `np.exp` or a threshold.
         alike.sort(key=lambda call: _is_constant(call.predictions) != _is_constant(predicted))
-        is_honest = alike and not ours & theirs and follows_from(predicted, [call.predictions for call in alike])
-        return [(alike[0], False)] if is_honest else []
+        if not alike or ours & theirs:
+            return []
+        return [(alike[0], "peeked" if has_peeked(predicted, truth, [call.predictions for call in alike]) else None)]
 
     def _begin(self, owner: Any, name: str, method: str, role: Role, args: Arguments, kwargs: Keywords) -> Call:
         table = args[1] if len(args) > 1 else kwargs.get("X", kwargs.get("raw_documents"))

@@ -31,7 +31,7 @@ class Runner:
         self._state = threading.RLock()
         self._parent: tuple[subprocess.Popen[bytes], socket.socket] | None = None
         self._spare: Worker | None = None
-        self._rehearsed: Rehearse | None = None
+        self._spare_has: tuple[Rehearse | None, frozenset[str]] = (None, frozenset())
         self._last: Worker | None = None
         self._wanted: frozenset[str] = frozenset()
         self.busy = False
@@ -39,12 +39,12 @@ class Runner:
     def prepare(self, rehearsal: Rehearse | None = None, libraries: frozenset[str] = frozenset()) -> None:
         """Have a spare worker waiting, with these libraries loaded. A rehearsal saves 10 ms or more, for 15 MB."""
         with self._state, suppress(OSError):  # the run itself will say what is wrong
-            if self._spare and self._spare.alive and self._rehearsed == rehearsal and libraries <= self._wanted:
-                return
             self._wanted |= libraries
+            if self._spare and self._spare.alive and self._spare_has == (rehearsal, self._wanted):
+                return
             if self._spare:
                 self._spare.close()
-            self._spare, self._rehearsed = self._new_worker(), rehearsal
+            self._spare, self._spare_has = self._new_worker(), (rehearsal, self._wanted)
             if rehearsal:
                 self._spare.rehearse(rehearsal, str(self.folder))
 

@@ -74,10 +74,10 @@ def _schedule_of(study: Study, lesson_id: str) -> list[tuple[float, Step]]:
     return [(due, step) for due, step in times if due]
 
 
-def read_ahead(study: Study) -> Iterator[bool]:
-    """A lesson at a time, do the reading that the first look at the whole course would otherwise wait for."""
+def read_ahead(study: Study) -> Iterator[str]:
+    """Parse each lesson and work out its reviews, both of which are kept, ahead of the first look at the course."""
     for lesson_id in study.course.lesson_ids:
-        yield True
+        yield lesson_id
         if lesson_id in study.course.lesson_ids:  # its author may have just taken it out
             _schedule_of(study, lesson_id)
 

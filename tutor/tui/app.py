@@ -91,7 +91,7 @@ class TutorApp(App[None]):
                 loop.add_signal_handler(number, self.call_later, self._obey_signal, number)
 
     def get_ready(self) -> None:
-        """For the next run."""
+        """For the next run. The idle watch is told too, so that no worker starts which it would not end."""
         self._idle.sign_of_life()
         if self.screen_stack and not self.errands.busy:
             self.lesson.view.sitting.prepare()
@@ -104,8 +104,8 @@ class TutorApp(App[None]):
         gc.freeze()
         gc.set_threshold(15_000)
 
-    def _read_ahead(self, stages: Iterator[bool]) -> None:
-        if next(stages, False):
+    def _read_ahead(self, stages: Iterator[str]) -> None:
+        if next(stages, None):
             asyncio.get_running_loop().call_later(_SECONDS_BETWEEN_STAGES, self._read_ahead, stages)
 
     def _obey_signal(self, number: int) -> None:

@@ -15,9 +15,9 @@ from tutor.worker.parent import Parent
 def main() -> None:
     gc.set_threshold(20_000)  # imports make many objects and little garbage
     resource.setrlimit(resource.RLIMIT_CORE, (0, 0))  # a crash must not fill the learner's quota
-    mode, numbers = sys.argv[1], list(map(int, sys.argv[2:]))
+    mode, (line_to_tutor, *rest) = sys.argv[1], map(int, sys.argv[2:])
     hang_up = select.poll()
-    hang_up.register(numbers[0], select.POLLHUP)
+    hang_up.register(line_to_tutor, select.POLLHUP)
 
     def load(wanted: int) -> None:
         if mode == "warm":
@@ -25,11 +25,11 @@ def main() -> None:
 
             load_libraries(libraries.from_bits(wanted), given_up=lambda: bool(hang_up.poll(0)))
 
-    if len(numbers) == 1:
+    if not rest:
         borrowed = fonts.find_room()
         forks = sys.platform == "linux" and not os.environ.get("TUTOR_NO_FORK")
         command = None if forks else [sys.executable, "-P", "-m", "tutor.worker", mode]
-        ends = Parent(socket.socket(fileno=numbers[0]), command, load).serve()
+        ends = Parent(socket.socket(fileno=line_to_tutor), command, load).serve()
         if ends is None:
             if borrowed:
                 import shutil
@@ -37,8 +37,9 @@ def main() -> None:
                 shutil.rmtree(borrowed, ignore_errors=True)
             os._exit(0)  # nothing is left to save, and unloading the libraries is slow
     else:
-        ends = numbers[0], numbers[1]
-        load(numbers[2])
+        last_words, wanted = rest
+        ends = line_to_tutor, last_words
+        load(wanted)
     from tutor.worker.serving import serve
 
     serve(*ends, warm=mode == "warm")

@@ -4,20 +4,23 @@ import ast
 import os
 import pickle
 import re
+import signal
 import time
 import warnings
-from collections.abc import Iterator
-from contextlib import suppress
+from collections.abc import Generator, Iterator
+from contextlib import contextmanager, suppress
 from dataclasses import replace
+from types import FrameType
 from typing import Any
 
 from tutor.grading import lesson_file
-from tutor.grading.calls import Call
+from tutor.grading.calls import Call, CutShort
 from tutor.grading.compare import same_form
 from tutor.grading.exam import Exam
 from tutor.grading.exercise import Checked, Exercise, LessonFault, ScriptRun, Wrong
 from tutor.grading.verdicts import grade, rehearse_failure
 from tutor.method import install_recorder, recording, watch
+from tutor.method.frames import Author, author
 from tutor.plots import gallery
 from tutor.runner.jobs import Source
 from tutor.runner.outcome import Outcome, Verdict, lesson_fault
@@ -57,7 +60,7 @@ class Checker:
             self._exam = Exam(self._lesson, exercise, self.task.solution, self.seed)
         return self._exam
 
-    def rehearse(self) -> Iterator[None]:
+    def rehearse(self) -> Generator[None, None, None]:
         """Do ahead all that does not depend on the learner's code, and take a first pass over the rest."""
         exam = self.exam()
         yield
@@ -75,11 +78,9 @@ class Checker:
         yield
         if exam.exercise.draw_picture:
             canvas.make_ready()
-        began = time.process_time()
-        for _ in rehearse_failure(exam) if is_quick else ():
-            if time.process_time() - began > _QUICK_SECONDS:  # every spare pays this, on a server that is shared
-                return
-            yield
+        if is_quick:
+            with _cut_short_after(_QUICK_SECONDS):  # every spare pays this, and a mistake may be slow or endless
+                yield from rehearse_failure(exam)
 
     def check(self, source: Source, *, images: bool = False) -> tuple[Outcome, dict[str, Any]]:
         """The outcome, and the variables that the console starts from."""
@@ -166,6 +167,23 @@ class Checker:
                 if draw and drawable and (figure := canvas.paint(draw, *call.given, call.result)):
                     stage.show(figure, first=True)
                     return
+
+
+@contextmanager
+def _cut_short_after(cpu_seconds: float) -> Iterator[None]:
+    """Only in the lesson's own code, so that nothing of the tutor's or a library's is left half done."""
+
+    def interrupt(_: int, frame: FrameType | None) -> None:
+        if frame and author(frame) is Author.LEARNER:
+            raise CutShort
+
+    signal.signal(signal.SIGVTALRM, interrupt)
+    signal.setitimer(signal.ITIMER_VIRTUAL, cpu_seconds, 0.001)
+    try:
+        with suppress(CutShort):
+            yield
+    finally:
+        signal.setitimer(signal.ITIMER_VIRTUAL, 0)
 
 
 def _same_code(one: str, other: str) -> bool:

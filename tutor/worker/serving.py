@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import gc
-import itertools
 import os
 import select
 import signal
@@ -11,7 +10,7 @@ import socket
 import sys
 import time
 import traceback
-from contextlib import suppress
+from contextlib import closing, suppress
 from dataclasses import replace
 from typing import TYPE_CHECKING, assert_never
 
@@ -95,11 +94,11 @@ class _Worker:
 
     def rehearse(self, task: Task | None) -> None:
         """Work ahead in small stages, and give way as soon as the real job comes."""
-        with suppress(Exception), Stage("").quiet():  # a fault will come up again in the job, which reports it
-            stages = self._checker_of(task, None).rehearse() if task else rehearse_anything()
-            for _ in itertools.chain([None], stages):
-                if self._job_is_waiting():
-                    return
+        # It ends in StopIteration, or in a fault that will come up again in the job, which reports it.
+        stages = self._checker_of(task, None).rehearse() if task else rehearse_anything()
+        with suppress(Exception), Stage("").quiet(), closing(stages):
+            while not self._job_is_waiting():
+                next(stages)
 
     def do(self, job: jobs.Job) -> Outcome:
         match job:

@@ -4,7 +4,7 @@ import gc
 import importlib
 import io
 import sys
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Generator
 from contextlib import suppress
 
 _ALWAYS = ("tutor.worker.serving", "tutor.worker.checking", "tutor.worker.playing", "tutor.explain", "tutor.kit")
@@ -25,7 +25,7 @@ def load_libraries(wanted: list[str], given_up: Callable[[], bool]) -> None:
         gc.freeze()  # the collector would otherwise write to, and so copy, every page that workers share
 
 
-def rehearse_anything() -> Iterator[None]:
+def rehearse_anything() -> Generator[None, None, None]:
     """A forked worker pays for each page that it first writes to, and these calls touch those that most code needs."""
     for name, first_call in _FIRST_CALLS.items():
         if name in _tried:

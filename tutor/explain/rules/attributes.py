@@ -1,7 +1,6 @@
 """Attributes and methods that an object does not have."""
 
 import ast
-import sys
 
 import numpy as np
 
@@ -9,8 +8,9 @@ from tutor.explain.history import scope_of
 from tutor.explain.incident import Incident
 from tutor.explain.rule import rule
 from tutor.explain.thing import is_called
-from tutor.explain.values import is_number, listing, literals, nearest
+from tutor.explain.values import TABLE_ONLY, is_number, listing, literals, nearest
 
+_MORE_OF_PANDAS = {"plot", "hist", "dtypes", "sample", "query", "rename", "unique", "median", "to_csv"}
 _GENERATOR_NAMES = {"randint": "integers", "rand": "random", "randn": "standard_normal"}
 _NOT_IN_NUMPY = {
     "sigmoid": "Write `1 / (1 + np.exp(-z))`, or use `scipy.special.expit`.",
@@ -129,9 +129,7 @@ def attribute_of_other_type(it: Incident) -> str | None:
         return f'{start} Look up a key with square brackets: `{owner.code}["{name}"]`.'
     if type(owner.value) is dict and owner.value and not hasattr(dict, name):
         return f"{start} Pick an entry first, with square brackets. Its keys are {literals(owner.value)}."
-    if isinstance(owner.value, str) and (
-        hasattr(np.ndarray, name) or hasattr(getattr(sys.modules.get("pandas"), "DataFrame", None), name)
-    ):
+    if isinstance(owner.value, str) and (hasattr(np.ndarray, name) or name in TABLE_ONLY | _MORE_OF_PANDAS):
         return (
             f"{start} It is a string, not the data. If it names a file, load that with `pd.read_csv`; if a column, "
             "pick it from its table."

@@ -10,6 +10,7 @@ from tutor.explain.incident import Incident
 from tutor.explain.rule import rule
 from tutor.explain.thing import Thing, first, name_called
 from tutor.explain.values import (
+    TABLE_ONLY,
     is_a,
     is_array,
     is_list,
@@ -17,8 +18,6 @@ from tutor.explain.values import (
     shape_of,
 )
 
-_TABLE_ONLY = {"head", "tail", "columns", "iloc", "loc", "values", "to_numpy", "describe", "drop", "dropna", "fillna"}
-_TABLE_ONLY |= {"value_counts", "isna", "isnull", "corr", "info", "groupby", "sort_values", "map", "apply", "nunique"}
 _AS_LIST = {
     "append": "Collect the values in a plain list and convert it at the end, or write `{0} = np.append({0}, value)`.",
     "extend": "Use `np.concatenate([{0}, more])`.",
@@ -42,7 +41,7 @@ def list_used_as_array(it: Incident) -> str | None:
         return None
     if it.attribute and hasattr(np.ndarray, it.attribute):
         return _make_array(it.owner, f"which has no `{it.attribute}`")
-    if it.attribute in _TABLE_ONLY:
+    if it.attribute in TABLE_ONLY:
         return (
             f"{it.owner} is a plain Python list, and `{it.attribute}` belongs to pandas. "
             f"Convert it first, with `pd.Series({it.owner.code})` or `pd.DataFrame({it.owner.code})`."
@@ -109,7 +108,7 @@ def _no_longer_a_table(it: Incident) -> str:
 
 @rule("AttributeError")
 def array_used_as_table(it: Incident) -> str | None:
-    if not is_array(it.owner.value) or it.attribute not in _TABLE_ONLY:
+    if not is_array(it.owner.value) or it.attribute not in TABLE_ONLY:
         return None
     code = it.owner.code
     if it.attribute in ("values", "to_numpy"):
