@@ -27,6 +27,7 @@ from tutor.runner.outcome import Outcome, Verdict, lesson_fault
 from tutor.runner.task import Task
 from tutor.worker import canvas
 from tutor.worker.stage import Stage, without_keyboard
+from tutor.worker.warming import rehearse_anything
 
 _QUICK_SECONDS = 0.03
 _GAP = re.compile(r"^[^#\n]*(?<![\w.\"'])\.\.\.(?![.\"'])", re.MULTILINE)
@@ -65,6 +66,7 @@ class Checker:
         exam = self.exam()
         yield
         if exam is None:
+            yield from rehearse_anything()
             return
         began = time.process_time()
         for index in range(len(exam.cases)):

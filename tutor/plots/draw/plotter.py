@@ -31,7 +31,7 @@ def plot(
     figure = plotext.figure
     with _LOCK:
         plotext.terminal.limit(False, False)
-        figure.clear()
+        figure.clear.data()  # every setting that was changed is set again below
         ticks = {"x": [cell + 0.5 for cell in x_ticks], "y": [cell + 0.5 for cell in y_ticks]}
         for axis, size in (("x", columns), ("y", rows)):
             # Labels are set around the frame afterward, where they can wrap, stagger and hold wide characters.
