@@ -18,6 +18,7 @@ from tutor.study.session import Study
 
 COURSE = Path(__file__).parents[1] / "tests" / "sample"
 STEP = "measuring/spread"
+ANSWER = "def spread(x):\n    return x.max()"
 MOST_SECONDS_LOST = 1
 
 
@@ -65,10 +66,10 @@ def main(kills: int = 200, seed: int = 0) -> None:
         answer = Study(COURSE).learner.workbook.path(STEP)
         answer.parent.mkdir(parents=True)
         for turn in range(kills):
-            answer.write_text("\ndef spread(x):\n    return x.max()\n")
-            killed, shown = kill_once(rng, turn, startup=1.5)
+            answer.write_text(f"{ANSWER}\n")
+            killed, shown = kill_once(rng, turn, startup=0.7)
             text, now = open_work()
-            assert "def spread(x):\n    return x.max()\n" in text and now >= events, text
+            assert text.startswith(ANSWER) and text.endswith("\n") and now >= events, text
             events, words = now, words + len(shown)
             worst = max([worst, *(killed - at for word, at in shown.items() if word not in text)])
         partial = len(list(Path(home).rglob("*.partial")))

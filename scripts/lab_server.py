@@ -22,6 +22,7 @@ from pathlib import Path
 from tests import terminal
 from tests.processes import eventually
 from tests.terminal import Terminal
+from tutor.progress.journal import Journal
 
 RIGHT = (
     "def fit_line(x, y):\n    slope = np.cov(x, y)[0, 1] / x.var(ddof=1)\n    return slope, y.mean() - slope * x.mean()"
@@ -201,7 +202,7 @@ def a_disk_that_refuses(lab: Lab, user: str) -> None:
         shell(*relent)
         screen.wait_until(lambda screen=screen: "Not saved" not in screen.text, "the warning go")
         assert RIGHT in next(disk.rglob("*fit-line.py")).read_text()
-        assert '"ok": true' in next(disk.rglob("journal.jsonl")).read_text()
+        assert any(event.ok for event in Journal(next(disk.rglob("journal.jsonl"))).read_new())
         screen.press("ctrl+q")
         screen.wait_for_exit()
         eventually(lambda: not processes_of(user))
