@@ -28,6 +28,8 @@ def materialized(value: Any) -> Any:
 
 def as_array(value: Any) -> NDArray[Any] | None:
     """The value as an array of numbers or of text, if that is what it holds."""
+    if isinstance(value, float) or (type(value) is np.ndarray and value.dtype.kind != "O"):  # nearly always
+        return np.asarray(value)
     if hasattr(value, "toarray"):
         value = value.toarray()
     if isinstance(value, Mapping | Set) or callable(value):
@@ -56,6 +58,8 @@ def as_array(value: Any) -> NDArray[Any] | None:
 
 def conform(expected: Any, got: Any) -> Any:
     """`got` in the kind of container that `expected` has, as far as its contents allow."""
+    if isinstance(expected, float) and isinstance(got, float):
+        return float(got)
     if isinstance(expected, Mapping):
         if not (isinstance(got, Mapping) or (is_table(got) and got.ndim == 1)):
             return got

@@ -33,6 +33,8 @@ def paint(draw: Callable[..., None], /, *arguments: Any, **keywords: Any) -> Fig
 def _new_figure() -> Figure:
     from matplotlib.figure import Figure
 
+    from tutor.plots.sketch import SketchAxes
+
     figure = Figure()
-    figure.add_subplot()
+    figure.add_subplot(axes_class=SketchAxes)
     return figure

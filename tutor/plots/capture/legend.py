@@ -1,6 +1,6 @@
 """Reader of legends."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import Any
 
 from matplotlib.collections import LineCollection, PathCollection
@@ -12,23 +12,34 @@ from tutor.plots.capture.lines import dash_of, line_style
 from tutor.plots.capture.points import line_marker, scatter_style
 from tutor.plots.capture.reading import rgb
 from tutor.plots.capture.shapes import patch_style
-from tutor.plots.capture.words import words
+from tutor.plots.capture.words import plain, words
 from tutor.plots.scene import Color, Entry, Field, Mark, Style, Text
+from tutor.plots.sketch import SketchedLegend
 
 
 def read_legend(legend: Legend, marks: Sequence[Mark], classes: dict[Color, Style]) -> list[Entry]:
     """A legend's entries, each in the style that its series is drawn in."""
     series = [mark for mark in marks if not isinstance(mark, Field | Text)]
     drawn = list(dict.fromkeys(mark.style for mark in series))
-    entries = [Entry(title + ":")] if (title := words(legend.get_title()).rstrip(":")) else []
-    for text, handle in zip(legend.get_texts(), filter(None, legend.legend_handles), strict=False):
-        label = words(text)
+    title, listed = _contents(legend)
+    entries = [Entry(title + ":")] if title else []
+    for handle, label in listed:
         styles = [_as_drawn(style, drawn, classes) for style in _styles(handle) if style is not None]
         named = [mark.style for mark in series if mark.label == label and mark.style.marker not in ("_", "|")]
         if named and (not set(styles) <= set(drawn) or isinstance(handle, LineCollection)):
             styles = named
         entries.append(Entry(label, tuple(dict.fromkeys(styles))[:3]))
     return entries
+
+
+def _contents(legend: Legend) -> tuple[str, Iterable[tuple[Any, str]]]:
+    """The title, and each handle with its label."""
+    if isinstance(legend, SketchedLegend) and legend.listed:
+        return "", [(handle, plain(label)) for handle, label in legend.listed]
+    if not legend.get_visible():
+        return "", ()
+    labels = map(words, legend.get_texts())
+    return words(legend.get_title()).rstrip(":"), zip(filter(None, legend.legend_handles), labels, strict=False)
 
 
 def _styles(handle: Any) -> list[Style | None]:

@@ -59,9 +59,7 @@ def read_panel(axes: Axes, twins: list[Axes], notes: list[str], classes: dict[Co
         marks += _marks(Reading(twin, twin=True, classes=reading.classes), notes)
     classes.update(reading.classes)
     legends = [child for one in family for child in (*one.artists, one.get_legend()) if isinstance(child, Legend)]
-    entries = [
-        entry for one in dict.fromkeys(legends) if one.get_visible() for entry in read_legend(one, marks, classes)
-    ]
+    entries = [entry for one in dict.fromkeys(legends) for entry in read_legend(one, marks, classes)]
     # A color bar of classes becomes part of the legend, under its label.
     scaled = {"", *(mark.scale.label for mark in marks if isinstance(mark, Points | Field) and mark.scale)}
     if reading.classes or any(isinstance(mark, Field) and mark.regions for mark in marks):
