@@ -3,6 +3,7 @@
 import io
 import sys
 import time
+from collections import defaultdict
 from contextlib import closing, redirect_stdout
 from dataclasses import replace
 from pathlib import Path
@@ -46,30 +47,27 @@ def _first_runs(screen: Timed, study: Study, step: Step, repeats: int) -> list[f
 
 
 def one_exercise(folder: Path) -> None:
-    study = Study()
+    """The kernel takes turns with the tutor, so that a slow spell falls on both. Each turn has an untimed run first."""
+    study, ours, theirs = Study(), defaultdict(list), defaultdict(list)
     step = study.exercise("best-line/fit-line")
+    answers = {
+        "Not yet": step.task.solution + "\n_right = fit_line\nfit_line = lambda x, y: _right(y, x)\n",
+        "Passed": step.task.solution,
+    }
     with closing(start_tutor(folder)) as screen, closing(Kernel(study.learner.workbook.folder)) as kernel:
-        theirs = kernel.check(step, 30)
-        row(
-            "Ctrl+R on fit-line, first run after opening (ms)",
-            _first_runs(screen, study, step, 30),
-            "warm kernel",
-            theirs,
-        )
-        answers = {
-            "Not yet": step.task.solution + "\n_right = fit_line\nfit_line = lambda x, y: _right(y, x)\n",
-            "Passed": step.task.solution,
-        }
-        wrong = kernel.check(step, 30, answers["Not yet"])
-        times: dict[str, list[float]] = {word: [] for word in answers}
-        for word, code in list(answers.items()) * 20:
-            study.sit(step).path().write_text(code)
-            time.sleep(0.4)
-            screen.rest()
-            times[word].append(screen.time("ctrl+r", word, "your line"))
-        row("  later runs, right after wrong", times["Passed"], "warm kernel", theirs)
-        row("  later runs, wrong after right", times["Not yet"], "warm kernel", wrong)
-        row("  runs 60 ms after the last result", [screen.time("ctrl+r") for _ in range(30)], "warm kernel", theirs)
+        for _ in range(40):
+            ours["first"] += _first_runs(screen, study, step, 1)
+            for word, code in answers.items():
+                study.sit(step).path().write_text(code)
+                theirs[word] += kernel.check(step, 1, code)
+                time.sleep(0.4)
+                screen.rest()
+                ours[word].append(screen.time("ctrl+r", word, "your line"))
+            ours["again"].append(screen.time("ctrl+r"))
+    row("Ctrl+R on fit-line, first run after opening (ms)", ours["first"], "warm kernel", theirs["Passed"])
+    row("  later runs, right after wrong", ours["Passed"], "warm kernel", theirs["Passed"])
+    row("  later runs, wrong after right", ours["Not yet"], "warm kernel", theirs["Not yet"])
+    row("  runs 60 ms after the last result", ours["again"], "warm kernel", theirs["Passed"])
 
 
 def fresh_worker(folder: Path) -> None:

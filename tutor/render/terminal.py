@@ -41,7 +41,7 @@ def _nearest(error: UnicodeError) -> tuple[str, int]:
 
 
 def load_drawing_meanwhile() -> None:
-    """NumPy and plotext take a third of a second to import, which can pass while something else is waited for."""
+    """NumPy and plotext take a tenth of a second to import, which can pass while something else is waited for."""
     import signal
     import threading
     from importlib import import_module
