@@ -23,6 +23,7 @@ class SketchedLegend(Legend):
 
     listed: tuple[tuple[Artist, str], ...]
     """Empty once it is built."""
+    sticky_edges = Artist().sticky_edges  # none; matplotlib 3.10 asks every child of the axes as it autoscales
 
     def __init__(self, parent: Axes, handles: list[Artist], labels: list[str]) -> None:
         vars(self).update(parent=parent, listed=tuple(zip(handles, labels, strict=True)))
