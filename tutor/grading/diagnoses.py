@@ -65,7 +65,7 @@ class _Evidence:
     @property
     def order(self) -> list[int]:
         """The shown case first."""
-        return sorted(range(len(self.marks)), key=lambda index: index != self.index)
+        return self.exam.order_from(self.index)
 
     def pairs(self) -> list[Pair]:
         kept = [index for index in self.order if self.marks[index].flaw in (None, "differs")]

@@ -82,6 +82,10 @@ class Exam:
                 self._answers[index] = Mark(call, value=self._view(call))
         return self._answers[index]
 
+    def order_from(self, first: int) -> list[int]:
+        """Every case's index, with this one ahead of the others."""
+        return sorted(range(len(self.cases)), key=lambda index: index != first)
+
     def answer_all(self) -> None:
         for index in range(len(self.cases)):
             self.answer(index)

@@ -91,7 +91,7 @@ def _named(exam: Exam, marks: list[Mark], first: int) -> Cause | None:
     """The lesson's own words for the mistake that behaves as these marks do, on every case."""
     if marks[first].flaw in ("banned", "unfinished", "nothing"):
         return None
-    order = sorted(range(len(marks)), key=lambda index: index != first)
+    order = exam.order_from(first)
 
     def behaves_alike(mistake: Mistake) -> bool:
         return all(_alike(exam, exam.mistake_mark(mistake, index), marks[index]) for index in order)

@@ -85,7 +85,7 @@ class Audit:
 
 @dataclass(frozen=True)
 class Rehearse:
-    """Get ready while waiting, for a check of `task` or else for any plot. It has no reply."""
+    """Get ready while waiting, for a check of `task` or else for any code. It has no reply."""
 
     task: Task | None = None
 

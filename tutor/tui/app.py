@@ -260,7 +260,7 @@ class TutorApp(App[None]):
         return self.push_screen(Picker("Glossary", terms(self.study)))
 
     def show_keys(self) -> object:
-        table = help_table([*self.current.keys(), *self.keys()], ascii=self.look.ascii)
         if isinstance(self.current, Page):
             return None
+        table = help_table([*self.current.keys(), *self.keys()], ascii=self.look.ascii)
         return self.push_screen(Page("Keys", lambda width, _: rows.wrapped(table, width)))

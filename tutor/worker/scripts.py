@@ -7,7 +7,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from tutor.method import install_recorder, notes, recording
+from tutor.method import notes, recording
 from tutor.plots import gallery
 from tutor.runner.jobs import Run, RunScript, Source
 from tutor.runner.outcome import Outcome
@@ -56,7 +56,6 @@ def _about_namesake(name: str) -> Problem:
 
 
 def _perform(stage: Stage, source: Source) -> dict[str, Any]:
-    install_recorder()
     with stage.watching():
         with recording() as record:
             variables = stage.run_file(source)
